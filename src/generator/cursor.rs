@@ -1,0 +1,225 @@
+//! Applies [`Rules::step`] to state that threads, or processes, share without a lock.
+
+#[cfg(not(edgeflake_loom))]
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+use std::sync::{Arc, Mutex, PoisonError};
+
+#[cfg(edgeflake_loom)]
+use loom::sync::atomic::AtomicU64;
+
+use super::step::{OnRollback, Reach, Rules, State, Step, Wait};
+use crate::layout::Packing;
+use crate::run::Run;
+use crate::{Error, Id};
+
+/// A wider rollback field wraps at this many values, since each needs a lane.
+const MAX_LANES: u64 = 256;
+
+/// The state of one node under one value of the rollback field. All zeros is a fresh lane, and it holds no pointer, so
+/// it can live in shared memory.
+///
+/// Uniqueness rests on the compare-and-swap of `next` alone. The other words steer the clock policy, where a stale
+/// value costs at most a wait or a tick of lead.
+#[derive(Debug, Default)]
+#[repr(C)]
+pub struct Lane {
+    next: AtomicU64,
+    high_unix_ms: AtomicU64,
+    logical: AtomicU64,
+    paced_until_unix_ms: AtomicU64,
+}
+
+/// The answer to a call for IDs.
+#[derive(Debug)]
+pub enum Claim {
+    /// At least one ID, and at most as many as were asked for.
+    Ids(Run),
+    /// None yet.
+    Wait(Wait),
+}
+
+enum Outcome {
+    Claim(Claim),
+    Flip { now_unix_ms: u64, high_unix_ms: u64 },
+}
+
+impl Lane {
+    /// Claims up to `count` IDs, which is at least 1. [`OnRollback::Flip`] needs several lanes, and here refuses.
+    #[inline(always)]
+    pub fn claim(&self, rules: &Rules, clock: impl Fn() -> u64, count: u64, reach: Reach) -> Result<Claim, Error> {
+        match self.attempt(rules, rules.node_bits, clock, count, reach)? {
+            Outcome::Claim(claim) => Ok(claim),
+            Outcome::Flip { now_unix_ms, high_unix_ms } => Err(rules.rollback(now_unix_ms, high_unix_ms)),
+        }
+    }
+
+    #[inline(always)]
+    fn attempt(
+        &self,
+        rules: &Rules,
+        fixed_bits: u64,
+        clock: impl Fn() -> u64,
+        count: u64,
+        reach: Reach,
+    ) -> Result<Outcome, Error> {
+        let packing = &rules.packing;
+        'read: loop {
+            // Loaded before the clock is read, or another thread's later reading would look like a rollback.
+            let high_unix_ms = self.high_unix_ms.load(Acquire);
+            let now_unix_ms = clock();
+            let mut state = State {
+                next: self.next.load(Acquire),
+                high_unix_ms,
+                logical: self.logical.load(Relaxed),
+                paced_until_unix_ms: self.paced_until_unix_ms.load(Relaxed),
+            };
+            loop {
+                let step = rules.step(state, now_unix_ms, count, reach)?;
+                if now_unix_ms > high_unix_ms {
+                    self.high_unix_ms.fetch_max(now_unix_ms, Release);
+                }
+                match step {
+                    Step::Issue { first, len, logical } => {
+                        if let Err(next) = self.next.compare_exchange(state.next, first + len, AcqRel, Acquire) {
+                            state.next = next;
+                            continue;
+                        }
+                        if let Some(logical) = logical {
+                            self.logical.fetch_max(logical, Relaxed);
+                            let next_tick = packing.tick_near(now_unix_ms) + 1;
+                            self.paced_until_unix_ms.store(packing.unix_ms_of(next_tick), Relaxed);
+                        }
+                        let range = packing.sequence_count();
+                        let first = (first >> packing.sequence_bits(), first & (range - 1));
+                        return Ok(Outcome::Claim(Claim::Ids(Run::new(*packing, fixed_bits, 0..range, first, len))));
+                    }
+                    // Another thread has read a later time since, so this reading is no reason to wait.
+                    Step::Wait(_) if self.high_unix_ms.load(Acquire) > high_unix_ms.max(now_unix_ms) => continue 'read,
+                    Step::Wait(wait) => return Ok(Outcome::Claim(Claim::Wait(wait))),
+                    Step::Flip => {
+                        let high_unix_ms = high_unix_ms.max(rules.after_implies_unix_ms);
+                        return Ok(Outcome::Flip { now_unix_ms, high_unix_ms });
+                    }
+                }
+            }
+        }
+    }
+
+    /// The start of the latest tick in which an ID was issued.
+    pub fn latest_unix_ms(&self, rules: &Rules) -> Option<u64> {
+        let last = self.next.load(Acquire).checked_sub(1)?;
+        Some(rules.packing.unix_ms_of(last >> rules.packing.sequence_bits()))
+    }
+
+    /// Makes sure that nothing is issued in the tick of `id` or before it.
+    pub fn skip_past(&self, rules: &Rules, id: Id) {
+        let tick = rules.packing.tick_of(id.get()).min(rules.packing.last_tick());
+        self.next.fetch_max((tick + 1) << rules.packing.sequence_bits(), AcqRel);
+    }
+}
+
+/// Everything that one node has issued. Lanes never share an ID, since their rollback fields differ.
+#[derive(Debug)]
+#[repr(C, align(64))]
+struct Cursor {
+    /// Rollback value 0: the only lane of every mode but `Flip`.
+    first: Lane,
+    others: Vec<Lane>,
+    /// The rollback value that `Flip` generators are on.
+    flipped_to: AtomicU64,
+}
+
+/// Rules and a cursor: a generator without a clock or a way to wait.
+#[derive(Clone, Debug)]
+pub struct Minter {
+    rules: Rules,
+    cursor: Arc<Cursor>,
+}
+
+impl Minter {
+    /// A minter with a cursor of its own.
+    pub fn private(rules: Rules) -> Self {
+        let mask = rules.packing.rollback_mask();
+        let lanes = (1_u64 << mask.count_ones()).min(MAX_LANES);
+        let others = (1..lanes).map(|_| Lane::default()).collect();
+        Self { rules, cursor: Arc::new(Cursor { first: Lane::default(), others, flipped_to: AtomicU64::new(0) }) }
+    }
+
+    /// A minter on the process's one cursor for this layout and node. That cursor is never dropped, since a generator
+    /// made later must go on from it.
+    pub fn shared(rules: Rules) -> Self {
+        type Key = (u64, Packing);
+        static CURSORS: Mutex<Vec<(Key, Arc<Cursor>)>> = Mutex::new(Vec::new());
+
+        let key = (rules.node_bits, rules.packing);
+        let mut cursors = CURSORS.lock().unwrap_or_else(PoisonError::into_inner);
+        match cursors.binary_search_by(|(known, _)| known.cmp(&key)) {
+            Ok(index) => Self { rules, cursor: Arc::clone(&cursors[index].1) },
+            Err(index) => {
+                let minter = Self::private(rules);
+                cursors.insert(index, (key, Arc::clone(&minter.cursor)));
+                minter
+            }
+        }
+    }
+
+    /// The rules it mints under.
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    /// Claims up to `count` IDs, which is at least 1.
+    #[inline(always)]
+    pub fn claim(&self, clock: impl Fn() -> u64, count: u64, reach: Reach) -> Result<Claim, Error> {
+        if self.rules.options.on_rollback == OnRollback::Flip {
+            return self.claim_flipping(&clock, count, reach);
+        }
+        self.cursor.first.claim(&self.rules, clock, count, reach)
+    }
+
+    #[inline(never)]
+    fn claim_flipping(&self, clock: &dyn Fn() -> u64, count: u64, reach: Reach) -> Result<Claim, Error> {
+        let rules = &self.rules;
+        let mut value = self.cursor.flipped_to.load(Acquire);
+        let mut rolled_back_to = None;
+        loop {
+            let fixed_bits = rules.node_bits | value << rules.packing.rollback_mask().trailing_zeros();
+            // A flip is tried with the reading that caused it, so that one rollback uses one value.
+            let reading = std::cell::Cell::new(rolled_back_to);
+            let clock = || reading.take().unwrap_or_else(clock);
+            let (now_unix_ms, high_unix_ms) = match self.lane(value).attempt(rules, fixed_bits, clock, count, reach)? {
+                Outcome::Claim(claim) => return Ok(claim),
+                Outcome::Flip { now_unix_ms, high_unix_ms } => (now_unix_ms, high_unix_ms),
+            };
+            let following = (value + 1) % (self.cursor.others.len() as u64 + 1);
+            let tick_end = (rules.packing.tick_near(now_unix_ms) + 1) << rules.packing.sequence_bits();
+            let lane = self.lane(following);
+            let unused = rules.floor < tick_end
+                && lane
+                    .latest_unix_ms(rules)
+                    .is_none_or(|latest| rules.packing.tick_near(latest) < rules.packing.tick_near(now_unix_ms));
+            (value, rolled_back_to) = match self.cursor.flipped_to.load(Acquire) {
+                // Another thread has flipped for the same rollback.
+                current if current != value => (current, None),
+                _ if !unused => return Err(rules.rollback(now_unix_ms, high_unix_ms)),
+                _ => match self.cursor.flipped_to.compare_exchange(value, following, AcqRel, Acquire) {
+                    Ok(_) => (following, Some(now_unix_ms)),
+                    Err(current) => (current, None),
+                },
+            };
+        }
+    }
+
+    fn lane(&self, value: u64) -> &Lane {
+        self.cursor.others.get((value as usize).wrapping_sub(1)).unwrap_or(&self.cursor.first)
+    }
+
+    /// How far the latest ID is ahead of the clock, and how far the clock is behind its highest reading.
+    pub fn lead_and_rollback_ms(&self, now_unix_ms: u64) -> (u64, u64) {
+        let flips = self.rules.options.on_rollback == OnRollback::Flip;
+        let lane = self.lane(if flips { self.cursor.flipped_to.load(Acquire) } else { 0 });
+        let lead_ms = lane.latest_unix_ms(&self.rules).unwrap_or(0).saturating_sub(now_unix_ms);
+        (lead_ms, lane.high_unix_ms.load(Acquire).saturating_sub(now_unix_ms))
+    }
+}

@@ -1,0 +1,55 @@
+use crate::error::quoted;
+use crate::{Error, Id, error};
+
+/// The most nodes that one registry divides.
+pub const MAX_POOL: usize = 65_536;
+
+/// The nodes that a deployment owns: at least one, in rising order.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Pool(Vec<u64>);
+
+impl Pool {
+    /// Reads a number, a range or a list (`7`, `0-15`, `1,4-6`) of values up to `max`.
+    pub fn parse(text: &str, max: u64) -> Result<Self, Error> {
+        let invalid = || {
+            error!(
+                InvalidArgument,
+                "{} must be a number, range or list (7, 0-15, 1,4-6) within 0 to {max}",
+                quoted(text)
+            )
+        };
+        let number = |text: &str| Id::from_digits(text.trim_ascii().as_bytes()).map(Id::get).filter(|n| *n <= max);
+        let mut nodes = Vec::new();
+        for part in text.split(',') {
+            let (low, high) = part.split_once('-').unwrap_or((part, part));
+            let (low, high) = number(low).zip(number(high)).filter(|(low, high)| low <= high).ok_or_else(invalid)?;
+            nodes.extend((low..=high).take(MAX_POOL + 1 - nodes.len()));
+        }
+        Self::new(nodes)
+    }
+
+    /// Every pairing of a value of `self` with a value of `low`, which is a field of `low_bits` bits.
+    pub fn join(&self, low: &Self, low_bits: u32) -> Result<Self, Error> {
+        let pairs = self.0.iter().flat_map(|high| low.0.iter().map(move |low| high << low_bits | low));
+        Self::new(pairs.take(MAX_POOL + 1).collect())
+    }
+
+    fn new(mut nodes: Vec<u64>) -> Result<Self, Error> {
+        if nodes.len() > MAX_POOL {
+            return Err(error!(InvalidArgument, "a pool has at most {MAX_POOL} nodes; name fewer"));
+        }
+        nodes.sort_unstable();
+        nodes.dedup();
+        Ok(Self(nodes))
+    }
+
+    /// The nodes.
+    pub fn nodes(&self) -> &[u64] {
+        &self.0
+    }
+
+    /// Whether `node` may be leased whole. The first quarter of the pool never is, so that new holders find room.
+    pub(super) fn is_spare(&self, node: u64) -> bool {
+        self.0.get(self.0.len().div_ceil(4)).is_some_and(|first_spare| node >= *first_spare)
+    }
+}

@@ -1,0 +1,33 @@
+#![doc = include_str!("../docs/rust.md")]
+#![warn(missing_docs)]
+
+pub mod base62;
+mod clock;
+mod error;
+mod generator;
+mod id;
+#[doc(hidden)]
+pub mod iso8601;
+mod layout;
+#[doc(hidden)]
+pub mod lease;
+mod run;
+#[cfg(feature = "wide")]
+pub mod wide;
+
+pub use clock::{Clock, SystemClock};
+pub use error::{Error, ErrorCode};
+pub use generator::{Builder, Generator, MAX_BATCH, OnRollback, Stats};
+pub use id::Id;
+pub use layout::{Decoded, Field, FieldKind, Layout};
+
+/// The parts beneath [`Generator`], for hosts that keep the state or wait in their own way. Outside the contract.
+#[doc(hidden)]
+pub mod machine {
+    pub use crate::error::quoted;
+    pub use crate::generator::cursor::{Claim, Lane, Minter};
+    pub use crate::generator::step::{Cause, Options, Reach, Rules, Wait};
+    pub use crate::generator::wait::Deadline;
+    pub use crate::layout::{Packing, Tick};
+    pub use crate::run::Run;
+}
