@@ -6,6 +6,7 @@ mod clock;
 mod error;
 mod generator;
 mod id;
+pub mod inspect;
 #[doc(hidden)]
 pub mod iso8601;
 mod layout;

@@ -1,0 +1,52 @@
+// Rust crates to `build/wasm/NAME/`: `NAME.wasm`, and wasm-bindgen's `glue.js` and `glue.d.ts`.
+
+import { createHash } from "node:crypto";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { root, run, say } from "../lib/shell.js";
+import { WASM_TARGET } from "../lib/toolchain.js";
+
+/** @type {Record<string, { crate: string, bindgen?: string[] }>} */
+const MODULES = {
+  core: { crate: "edgeflake-core-wasm" },
+  client: { crate: "edgeflake-client-wasm" },
+  inspect: { crate: "edgeflake-inspect-wasm" },
+  // These let the `worker` crate start a fresh instance after a panic.
+  worker: {
+    crate: "edgeflake-worker",
+    bindgen: ["--experimental-reset-state-function", "--force-enable-abort-handler"],
+  },
+};
+
+const FEATURES = [
+  "bulk-memory",
+  "multivalue",
+  "mutable-globals",
+  "nontrapping-float-to-int",
+  "reference-types",
+  "sign-ext",
+  "exception-handling",
+];
+const OPTIMISE = ["-Os", "--strip-debug", "--strip-producers", ...FEATURES.map((feature) => `--enable-${feature}`)];
+
+/** @param {string} name */
+export function buildWasm(name) {
+  const { crate, bindgen = [] } = MODULES[name];
+  // One crate at a time, since Cargo would give every crate of a joint build the features of all.
+  const cargo = ["build", "--locked", "--package", crate, "--profile", "wasm", "--target", WASM_TARGET];
+  const directory = join(root, "build/wasm", name);
+  const receipt = join(directory, "receipt");
+  run("cargo", existsSync(receipt) ? [...cargo, "--quiet"] : cargo);
+
+  const target = resolve(root, process.env.CARGO_TARGET_DIR ?? "target");
+  const compiled = join(target, WASM_TARGET, "wasm", `${crate.replaceAll("-", "_")}.wasm`);
+  const digest = createHash("sha256").update(readFileSync(compiled)).update(`${bindgen}${OPTIMISE}`).digest("hex");
+  if (existsSync(receipt) && readFileSync(receipt, "utf8") === digest) return;
+
+  say(`binding and optimising ${name}.wasm`);
+  rmSync(directory, { recursive: true, force: true });
+  const options = ["--target", "web", "--omit-default-module-path", "--out-name", "glue", "--out-dir", directory];
+  run("wasm-bindgen", [compiled, ...options, ...bindgen]);
+  run("wasm-opt", [join(directory, "glue_bg.wasm"), ...OPTIMISE, "--output", join(directory, `${name}.wasm`)]);
+  writeFileSync(receipt, digest);
+}

@@ -1,0 +1,26 @@
+// Formatters and linters on all code, and the type checker on the source. `--fix` applies what they can mend.
+
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { main, root, run, say } from "./lib/shell.js";
+import { useBuildTools, WASM_TARGET } from "./lib/toolchain.js";
+
+const TYPESCRIPT_PROJECTS = ["js", "worker", "www", "scripts", "benches", "examples"];
+
+await main(() => {
+  const fix = process.argv.includes("--fix");
+  useBuildTools();
+  say("rustfmt and Biome");
+  run("cargo", ["fmt", "--all", ...(fix ? [] : ["--check"])]);
+  run("biome", ["check", "--error-on-warnings", ...(fix ? ["--write"] : [])]);
+  say("clippy");
+  const clippy = ["clippy", "--locked", "--quiet", "--all-features"];
+  run("cargo", [...clippy, "--workspace", "--all-targets", "--", "-D", "warnings"]);
+  run("cargo", [...clippy, "--target", WASM_TARGET, "--package", "edgeflake", "--", "-D", "warnings"]);
+  // The types of the wasm bindings come from the build.
+  run("node", ["scripts/build.js"]);
+  say("the type checker");
+  for (const project of TYPESCRIPT_PROJECTS) {
+    if (existsSync(join(root, project, "tsconfig.json"))) run("tsc", ["--project", project]);
+  }
+});

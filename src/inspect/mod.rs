@@ -1,0 +1,1 @@
+//! Finds IDs in text, and says what they hold.
