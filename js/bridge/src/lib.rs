@@ -1,7 +1,11 @@
-//! What the package's wasm modules share: how errors and structured values cross to JavaScript.
+//! What the package's wasm modules share: how errors, IDs and structured values cross to JavaScript.
+
+pub mod scratch;
+mod slots;
 
 use edgeflake::Error;
 use serde::Serialize;
+pub use slots::Slots;
 use wasm_bindgen::prelude::*;
 
 /// An [`Error`] on its way out. It is thrown as `[code, message, retryAfterMs]`, for `fromWasm` in `error.ts`.

@@ -1,0 +1,89 @@
+//! Layouts, parsed once and then named by a handle.
+
+use std::cell::RefCell;
+
+use edgeflake::{FieldKind, Layout};
+use edgeflake_bridge::{Slots, Thrown, scratch, to_js};
+use serde::Serialize;
+use wasm_bindgen::prelude::*;
+
+thread_local! {
+    static LAYOUTS: RefCell<Slots<Layout>> = const { RefCell::new(Slots::EMPTY) };
+}
+
+#[inline(always)]
+pub(crate) fn with_layout<T>(handle: u32, read: impl FnOnce(&Layout) -> T) -> T {
+    LAYOUTS.with_borrow_mut(|layouts| read(layouts.get(handle)))
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Opened<'a> {
+    handle: u32,
+    text: String,
+    bits: u32,
+    max_node: f64,
+    fields: Vec<OpenedField<'a>>,
+}
+
+#[derive(Serialize)]
+struct OpenedField<'a> {
+    name: &'a str,
+    max: f64,
+    identity: bool,
+}
+
+/// Parses a layout, and describes it as `LayoutInfo` in `runtime.ts`.
+#[wasm_bindgen]
+pub fn open_layout(text: &str) -> Result<JsValue, Thrown> {
+    let layout: Layout = text.parse()?;
+    let handle = LAYOUTS.with_borrow_mut(|layouts| layouts.insert(layout));
+    Ok(with_layout(handle, |layout| {
+        let fields = layout.fields().iter().map(|field| OpenedField {
+            name: field.name(),
+            max: field.max() as f64,
+            identity: field.kind() == FieldKind::Identity,
+        });
+        let (text, max_node) = (layout.to_string(), layout.max_node() as f64);
+        to_js(&Opened { handle, text, bits: layout.bits(), max_node, fields: fields.collect() })
+    }))
+}
+
+#[wasm_bindgen]
+pub fn close_layout(handle: u32) {
+    LAYOUTS.with_borrow_mut(|layouts| layouts.remove(handle));
+}
+
+/// The node with these values in its identity fields, high to low.
+#[wasm_bindgen]
+pub fn join_node(layout: u32, values: &[f64]) -> Result<f64, Thrown> {
+    with_layout(layout, |layout| {
+        let identity = layout.fields().iter().filter(|field| field.kind() == FieldKind::Identity);
+        let named: Vec<_> = identity.zip(values).map(|(field, value)| (field.name(), *value as u64)).collect();
+        Ok(layout.node(&named)? as f64)
+    })
+}
+
+/// Puts the time, node, sequence and then each field in the scratch buffer, as doubles.
+#[wasm_bindgen]
+pub fn decode(layout: u32, id: u64) {
+    with_layout(layout, |layout| {
+        let decoded = layout.decode(id.into());
+        let double = |value: u64| (value as f64).to_bits();
+        scratch::with(|[unix_ms, node, sequence, fields @ ..]| {
+            (*unix_ms, *node, *sequence) =
+                (double(decoded.unix_ms()), double(decoded.node()), double(decoded.sequence()));
+            for (slot, (_, value)) in fields.iter_mut().zip(decoded.fields()) {
+                *slot = double(value);
+            }
+        });
+    });
+}
+
+/// Puts the least and the greatest ID of the span in the scratch buffer.
+#[wasm_bindgen]
+pub fn bounds(layout: u32, from_unix_ms: f64, to_unix_ms: f64) -> Result<(), Thrown> {
+    let ids = with_layout(layout, |layout| layout.bounds(from_unix_ms.ceil() as u64, to_unix_ms.ceil() as u64))?;
+    scratch::with(|[min, max, ..]| (*min, *max) = (ids.start().get(), ids.end().get()));
+    Ok(())
+}
