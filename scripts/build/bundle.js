@@ -23,7 +23,7 @@ function wasmModules(mode, outdir) {
         return { path: `./${basename(file)}`, external: true };
       });
       esbuild.onLoad({ filter: /\.wasm$/ }, ({ path }) => ({
-        contents: `import { compile } from "./js/src/compile.ts"; export default compile("${readFileSync(path, "base64")}");`,
+        contents: `import { compile } from "./js/src/compile.ts"; export default compile("${readFileSync(path, "hex")}");`,
         resolveDir: root,
       }));
     },

@@ -2,6 +2,7 @@
 
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { root, run, say } from "../lib/shell.js";
 import { WASM_TARGET } from "../lib/toolchain.js";
@@ -11,11 +12,8 @@ const MODULES = {
   core: { crate: "edgeflake-core-wasm" },
   client: { crate: "edgeflake-client-wasm" },
   inspect: { crate: "edgeflake-inspect-wasm" },
-  // These let the `worker` crate start a fresh instance after a panic.
-  worker: {
-    crate: "edgeflake-worker",
-    bindgen: ["--experimental-reset-state-function", "--force-enable-abort-handler"],
-  },
+  // For a fresh instance after a panic.
+  worker: { crate: "edgeflake-worker", bindgen: ["--experimental-reset-state-function"] },
 };
 
 const FEATURES = [
@@ -25,7 +23,6 @@ const FEATURES = [
   "nontrapping-float-to-int",
   "reference-types",
   "sign-ext",
-  "exception-handling",
 ];
 const OPTIMISE = ["-Os", "--strip-debug", "--strip-producers", ...FEATURES.map((feature) => `--enable-${feature}`)];
 
@@ -34,6 +31,9 @@ export function buildWasm(name) {
   const { crate, bindgen = [] } = MODULES[name];
   // One crate at a time, since Cargo would give every crate of a joint build the features of all.
   const cargo = ["build", "--locked", "--package", crate, "--profile", "wasm", "--target", WASM_TARGET];
+  // Panic messages name source files, which would ship the builder's home directory.
+  const remap = `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=`;
+  cargo.push("--config", `target.${WASM_TARGET}.rustflags=${JSON.stringify([remap])}`);
   const directory = join(root, "build/wasm", name);
   const receipt = join(directory, "receipt");
   run("cargo", existsSync(receipt) ? [...cargo, "--quiet"] : cargo);

@@ -53,3 +53,16 @@ impl Pool {
         self.0.get(self.0.len().div_ceil(4)).is_some_and(|first_spare| node >= *first_spare)
     }
 }
+
+/// Writes ranges that [`Pool::parse`] reads.
+impl std::fmt::Display for Pool {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.chunk_by(|a, b| a + 1 == *b).enumerate().try_for_each(|(index, range)| {
+            f.write_str(if index == 0 { "" } else { "," })?;
+            match range {
+                [first, .., last] => write!(f, "{first}-{last}"),
+                _ => write!(f, "{}", range[0]),
+            }
+        })
+    }
+}

@@ -4,7 +4,6 @@ use std::cell::RefCell;
 
 use edgeflake::{FieldKind, Layout};
 use edgeflake_bridge::{Slots, Thrown, scratch, to_js};
-use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
 thread_local! {
@@ -16,36 +15,16 @@ pub(crate) fn with_layout<T>(handle: u32, read: impl FnOnce(&Layout) -> T) -> T 
     LAYOUTS.with_borrow_mut(|layouts| read(layouts.get(handle)))
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Opened<'a> {
-    handle: u32,
-    text: String,
-    bits: u32,
-    max_node: f64,
-    fields: Vec<OpenedField<'a>>,
-}
-
-#[derive(Serialize)]
-struct OpenedField<'a> {
-    name: &'a str,
-    max: f64,
-    identity: bool,
-}
-
-/// Parses a layout, and describes it as `LayoutInfo` in `runtime.ts`.
+/// Parses a layout, and describes it for `layout.ts`. In tuples, since named fields would add 2 KB to the download.
 #[wasm_bindgen]
 pub fn open_layout(text: &str) -> Result<JsValue, Thrown> {
     let layout: Layout = text.parse()?;
     let handle = LAYOUTS.with_borrow_mut(|layouts| layouts.insert(layout));
     Ok(with_layout(handle, |layout| {
-        let fields = layout.fields().iter().map(|field| OpenedField {
-            name: field.name(),
-            max: field.max() as f64,
-            identity: field.kind() == FieldKind::Identity,
-        });
-        let (text, max_node) = (layout.to_string(), layout.max_node() as f64);
-        to_js(&Opened { handle, text, bits: layout.bits(), max_node, fields: fields.collect() })
+        let fields = layout.fields().iter();
+        let fields: Vec<_> =
+            fields.map(|field| (field.name(), field.max() as f64, field.kind() == FieldKind::Identity)).collect();
+        to_js(&(handle, layout.to_string(), layout.bits(), layout.max_node() as f64, fields))
     }))
 }
 

@@ -3,3 +3,8 @@
 pub mod layouts;
 pub mod minting;
 pub mod text;
+
+// Several kilobytes smaller than the default allocator.
+#[cfg(target_arch = "wasm32")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();

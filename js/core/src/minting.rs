@@ -6,7 +6,6 @@ use std::cell::{Cell, RefCell};
 use edgeflake::machine::{Claim, Deadline, Minter, Options, Reach, Rules, Run, Wait};
 use edgeflake::{Error, Id, OnRollback};
 use edgeflake_bridge::{Slots, Thrown, scratch, to_js};
-use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
 use crate::layouts::with_layout;
@@ -102,16 +101,9 @@ pub fn stalled() -> Result<(), Thrown> {
     Err(Deadline::stalled().into())
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Standing {
-    lead_ms: f64,
-    rollback_ms: f64,
-}
-
-/// How the node stands against the clock.
+/// How far the node's latest ID is ahead of the clock, and how far the clock is below its highest reading.
 #[wasm_bindgen]
 pub fn standing(minter: u32, now_unix_ms: f64) -> JsValue {
     let (lead_ms, rollback_ms) = with_minter(minter, |minter| minter.lead_and_rollback_ms(now_unix_ms as u64));
-    to_js(&Standing { lead_ms: lead_ms as f64, rollback_ms: rollback_ms as f64 })
+    to_js(&(lead_ms as f64, rollback_ms as f64))
 }

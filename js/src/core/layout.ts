@@ -2,6 +2,8 @@ import { shown } from "../arguments.js";
 import { EdgeflakeError, fromWasm } from "../error.js";
 import { glue, type LayoutInfo, layouts, wasm } from "./runtime.js";
 
+type Opened = [handle: number, text: string, bits: number, maxNode: number, fields: [string, number, boolean][]];
+
 /** Layout text may come from a program's own users, so the cache has a limit. */
 const MAX_CACHED = 256;
 /** Longer than any layout, so the parser still refuses it. */
@@ -22,7 +24,14 @@ function parse(text: unknown): LayoutInfo {
     layouts.clear();
   }
   try {
-    const layout: LayoutInfo = glue.open_layout(text);
+    const [handle, canonical, bits, maxNode, fields]: Opened = glue.open_layout(text);
+    const layout = {
+      handle,
+      text: canonical,
+      bits,
+      maxNode,
+      fields: fields.map(([name, max, identity]) => ({ name, max, identity })),
+    };
     layouts.set(text, layout);
     return layout;
   } catch (thrown) {

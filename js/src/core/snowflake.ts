@@ -135,8 +135,8 @@ export class Snowflake {
   }
 
   stats(): SnowflakeStats {
-    const standing = wasm.standing(this.#minter, this.#clock());
-    return { layout: this.#layout.text, node: this.#node, ...standing, waits: this.#waits };
+    const [leadMs, rollbackMs] = wasm.standing(this.#minter, this.#clock());
+    return { layout: this.#layout.text, node: this.#node, leadMs, rollbackMs, waits: this.#waits };
   }
 
   #claim(nowUnixMs: number, count: number): number {
