@@ -18,6 +18,7 @@ export async function buildPackage() {
   await bundle({ entryPoints, outdir: "dist/esm", wasm: "inline" });
   await bundle({ entryPoints, outdir: "dist/cjs", wasm: "inline", format: "cjs", platform: "node" });
   await bundle({ entryPoints, outdir: "dist/workerd", wasm: "file" });
+  await bundle({ entryPoints: { cli: "js/cli/main.ts" }, outdir: "dist", wasm: "inline", platform: "node" });
 
   // TypeScript takes a declaration's module format from the nearest package.json, so each format needs a copy.
   const types = join(root, "build/types");

@@ -1,1 +1,6 @@
+//! The wasm behind the `edgeflake/inspect` entry point, the page and the CLI. `js/src/inspect` checks every argument's
+//! type and range before it comes here.
 
+pub mod anatomy;
+pub mod layouts;
+pub mod search;

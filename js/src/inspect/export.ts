@@ -1,0 +1,60 @@
+// Entries as CSV and JSON, for the page and the CLI.
+
+import type { Entry, Reading } from "./types.js";
+
+/** Writes a document in parts. `start`, then `entry` for each, then `end`. */
+export interface Writer {
+  start: string;
+  entry(entry: Entry, index: number): string;
+  end: string;
+}
+
+const MAX_DATE_UNIX_MS = 8.64e15;
+
+/** A time in UTC. A wrong layout can give one that no Date holds. */
+export function isoTime(unixMs: number): string {
+  return Math.abs(unixMs) <= MAX_DATE_UNIX_MS ? new Date(unixMs).toISOString() : "after the year 275760";
+}
+
+/** `worker=1 process=0 sequence=7`. The time is left out, since it always stands beside them as a date. */
+export function fieldsText({ fields }: Reading): string {
+  let text = "";
+  for (const name in fields) if (!/^time(_low|_mid|_high)?$/.test(name)) text += ` ${name}=${fields[name]}`;
+  return text.slice(1);
+}
+
+const quoted = (cell: string) => (/[",;\r\n\t]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
+
+/**
+ * A spreadsheet rounds what looks like a number, quoted or not, and runs what looks like a formula. An apostrophe in
+ * front stops both. Only text with a letter that no number has goes without.
+ */
+const asText = (cell: string) =>
+  cell === "" || (/^\w[\w:/.-]*$/.test(cell) && /[a-df-z]/i.test(cell)) ? cell : `'${cell}`;
+
+export const CSV: Writer = {
+  start: "line,input,id,format,role,time,unix_ms,fields,ambiguous,warnings\r\n",
+  entry({ line, input, role = "", ambiguous, readings: [best], warnings }) {
+    const unixMs = best?.unixMs ?? null;
+    const cells = [
+      `${line}`,
+      asText(input),
+      asText(best?.id ?? ""),
+      best?.format ?? "",
+      role,
+      unixMs === null ? "" : isoTime(unixMs).replace(/^\+/, ""),
+      `${unixMs ?? ""}`,
+      best ? fieldsText(best) : "",
+      `${ambiguous}`,
+      warnings.map(({ code, message }) => `${code}: ${message}`).join(" "),
+    ];
+    return `${cells.map(quoted).join(",")}\r\n`;
+  },
+  end: "",
+};
+
+export const JSON_ARRAY: Writer = {
+  start: "[",
+  entry: (entry, index) => `${index === 0 ? "" : ","}\n${JSON.stringify(entry)}`,
+  end: "\n]\n",
+};

@@ -1,0 +1,18 @@
+import * as glue from "#wasm/inspect/glue.js";
+import module from "#wasm/inspect/inspect.wasm";
+import { fromWasm } from "../error.js";
+
+/** @internal */
+export const { memory } = glue.initSync({ module });
+
+/**
+ * Calls into the wasm, and turns a refusal into an `EdgeflakeError`.
+ * @internal
+ */
+export function call<T>(work: (wasm: typeof glue) => T): T {
+  try {
+    return work(glue);
+  } catch (thrown) {
+    throw fromWasm(thrown);
+  }
+}

@@ -1,0 +1,193 @@
+//! Reads one line word by word, and hands each word to the rules for its kind.
+
+use std::ops::Range;
+
+use super::clean::Cleaned;
+use super::finding::Hit;
+use super::format::{Format, Preset};
+use super::key::{self, Key, Names};
+use super::link::Link;
+use super::table::Table;
+use super::{Reading, rank};
+
+/// What one line leaves to the next.
+#[derive(Debug, Default)]
+pub(super) struct Memory {
+    pub format: Option<Format>,
+    pub now_unix_ms: u64,
+    /// The platform that the text named last.
+    pub hint: Option<Preset>,
+    /// How many decimal IDs in a row showed no sign of rounding.
+    pub sound_run: u32,
+    pub table: Table,
+    /// The key of a value that begins a line, as in indented JSON or YAML.
+    pub open_key: Option<Key>,
+}
+
+/// A line, or a piece of a very long one.
+pub(super) struct Line<'a> {
+    /// ASCII, with escapes undone.
+    pub text: &'a [u8],
+    pub memory: &'a mut Memory,
+    pub link: Option<Link>,
+    /// How far the search for a host name has looked.
+    pub host_end: usize,
+    source: &'a [u8],
+    cleaned: Option<&'a Cleaned>,
+    /// A whole line without the quotes, brackets and separators at its ends.
+    core: Option<Range<usize>>,
+    /// Where the last value ended, and its key, if another value after a comma would share it.
+    list: Option<(usize, Key)>,
+}
+
+/// How many bytes at the start of `text` pass the test.
+#[inline]
+pub(super) fn run_len(text: &[u8], test: impl Fn(u8) -> bool) -> usize {
+    text.iter().position(|byte| !test(*byte)).unwrap_or(text.len())
+}
+
+fn is_wrapping(byte: u8) -> bool {
+    matches!(
+        byte,
+        0..=b' ' | b'"' | b'\'' | b'`' | b',' | b';' | b'|' | b'=' | b'*' | b'(' | b')' | b'[' | b']' | b'{' | b'}'
+    )
+}
+
+fn core_of(text: &[u8]) -> Range<usize> {
+    let mut start = run_len(text, is_wrapping);
+    if text[start..].starts_with(b"- ") {
+        start += 1 + run_len(&text[start + 1..], is_wrapping);
+    }
+    start..text.len() - text[start..].iter().rev().take_while(|byte| is_wrapping(**byte)).count()
+}
+
+impl<'a> Line<'a> {
+    pub fn new(source: &'a [u8], cleaned: Option<&'a Cleaned>, is_whole: bool, memory: &'a mut Memory) -> Self {
+        let text = cleaned.map_or(source, |cleaned| &cleaned.text);
+        Self {
+            text,
+            memory,
+            link: None,
+            host_end: 0,
+            source,
+            cleaned,
+            core: is_whole.then(|| core_of(text)),
+            list: None,
+        }
+    }
+
+    /// Reports each hit from `start` on, with its span in the source.
+    pub fn read(mut self, start: usize, ends_line: bool, report: &mut dyn FnMut(Hit)) {
+        let (mut at, mut found) = (start, false);
+        while let Some(&byte) = self.text.get(at) {
+            if !byte.is_ascii_alphanumeric() {
+                self.link = self.link.and_then(|link| link.past(byte));
+                at += 1;
+                continue;
+            }
+            let digits = self.digits_at(at);
+            let word = at..at + digits + run_len(&self.text[at + digits..], |byte| byte.is_ascii_alphanumeric());
+            at = word.end;
+            if let Some(hit) = self.word(word.clone(), digits == word.len()) {
+                (at, found) = (at.max(hit.span.end), true);
+                report(Hit { span: self.origin(&hit.span), ..hit });
+            }
+        }
+        if !found && let Some(hit) = self.core.clone().and_then(|core| self.refusal(core)) {
+            found = true;
+            report(Hit { span: self.origin(&hit.span), ..hit });
+        }
+        self.memory.open_key = self.key_left_open();
+        self.memory.table.pass(self.source, ends_line, !found && self.core.is_some());
+    }
+
+    fn word(&mut self, word: Range<usize>, is_number: bool) -> Option<Hit> {
+        if self.memory.format.as_ref().is_some_and(|format| format.wide().is_some()) {
+            return self.wide(&word);
+        }
+        if let Some(hit) = self.enter_link(&word).or_else(|| self.wide(&word)) {
+            return Some(hit);
+        }
+        if is_number {
+            return self.number(word);
+        }
+        if matches!(word.len(), 4..=9) {
+            let named = key::platform(key::lower(&self.text[word.clone()], &mut [0; 24]));
+            self.memory.hint = named.or(self.memory.hint);
+        }
+        self.encoded_in_link(&word).or_else(|| self.code(word))
+    }
+
+    fn origin(&self, span: &Range<usize>) -> Range<usize> {
+        self.cleaned.map_or_else(|| span.clone(), |cleaned| cleaned.origin(span))
+    }
+
+    /// The byte at `index`, or 0 past the end.
+    #[inline]
+    pub fn byte(&self, index: usize) -> u8 {
+        self.text.get(index).copied().unwrap_or(0)
+    }
+
+    #[inline]
+    pub fn digits_at(&self, index: usize) -> usize {
+        run_len(self.text.get(index..).unwrap_or_default(), |byte| byte.is_ascii_digit())
+    }
+
+    pub fn now_unix_ms(&self) -> u64 {
+        self.memory.now_unix_ms
+    }
+
+    /// Whether the span is all that its line holds.
+    pub fn is_alone(&self, span: &Range<usize>) -> bool {
+        self.core.as_ref() == Some(span)
+    }
+
+    /// The key of the value at `span`: its column's head, that of the list it is in, or the name before it.
+    pub fn key(&mut self, span: &Range<usize>) -> Key {
+        let origin = self.origin(span);
+        let head = self.memory.table.head(self.source, origin.start, origin.end);
+        let in_cells = self.memory.table.separator().is_some_and(|separator| separator != b' ');
+        let listed = self.list.filter(|(end, _)| self.text.get(*end..span.start).is_some_and(parts_list_items));
+        let key = match (head, listed) {
+            (Some(head), _) if in_cells && (head.says_anything() || !self.is_alone(span)) => head,
+            (_, Some((_, key))) => key,
+            _ => match Key::before(&self.text[..span.start]) {
+                Some(key) if key.says_anything() => key,
+                Some(key) => head.unwrap_or(key),
+                None if self.is_alone(span) => self.memory.open_key.unwrap_or(self.memory.table.title()),
+                None => self.memory.open_key.or(head).unwrap_or_default(),
+            },
+        };
+        self.list = (key.opens_list || key.names == Names::Id && !in_cells).then_some((span.end, key));
+        key
+    }
+
+    fn key_left_open(&self) -> Option<Key> {
+        let text = self.text.trim_ascii_end();
+        match (text.last(), self.list) {
+            (Some(b'[' | b'(' | b':' | b'='), _) => Key::before(text).map(|key| Key { opens_list: true, ..key }),
+            (_, Some((end, key)))
+                if key.opens_list && text[end.min(text.len())..].iter().all(|byte| b"\"', ".contains(byte)) =>
+            {
+                Some(key)
+            }
+            _ => None,
+        }
+    }
+
+    /// The one reading of an ID whose platform is known. A format that the caller gave overrules the text.
+    pub fn settled(&self, platform: Preset, id: u64, reason: &'static str) -> Reading {
+        let mut reading = match &self.memory.format {
+            Some(format) => Reading::snowflake(format.clone(), id, "This format was asked for."),
+            None => Reading::snowflake(platform.into(), id, reason),
+        };
+        if reading.unix_ms.is_some_and(|unix_ms| rank::is_future(unix_ms as u64, self.now_unix_ms())) {
+            reading.reason = "Its date is in the future, so the ID or the format is probably wrong.";
+        }
+        reading
+    }
+}
+
+fn parts_list_items(between: &[u8]) -> bool {
+    between.len() <= 8 && between.contains(&b',') && between.iter().all(|byte| b"\"', ".contains(byte))
+}

@@ -1,0 +1,120 @@
+//! The platforms' hosts, and where their links hold IDs.
+
+use super::format::Preset;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Site {
+    Of(Preset),
+    /// Meta's file servers, whose long numbers are no Instagram IDs.
+    MetaFiles,
+    Shortener,
+    /// Any server can be one of Mastodon's, which only the path shows.
+    Unknown,
+}
+
+impl Site {
+    /// The site of a lower-case host.
+    pub fn of_host(host: &[u8]) -> Self {
+        let mut dots = host.iter().enumerate().rev().filter(|(_, byte)| **byte == b'.');
+        let domain = dots.nth(1).map_or(host, |(index, _)| &host[index + 1..]);
+        if let b"vm.tiktok.com" | b"vt.tiktok.com" | b"v.douyin.com" | b"pic.twitter.com" | b"pic.x.com"
+        | b"go.bsky.app" = host
+        {
+            return Self::Shortener;
+        }
+        match domain {
+            b"t.co" | b"discord.gg" | b"lnkd.in" | b"bit.ly" | b"tinyurl.com" | b"buff.ly" | b"ow.ly" => {
+                Self::Shortener
+            }
+            b"discord.com" | b"discordapp.com" | b"discordapp.net" => Self::Of(Preset::Discord),
+            b"x.com" | b"twitter.com" | b"twimg.com" | b"fxtwitter.com" | b"vxtwitter.com" | b"fixupx.com"
+            | b"fixvx.com" | b"xcancel.com" => Self::Of(Preset::Twitter),
+            b"instagram.com" | b"instagr.am" | b"ddinstagram.com" => Self::Of(Preset::Instagram),
+            b"tiktok.com" | b"tiktokv.com" | b"vxtiktok.com" | b"douyin.com" => Self::Of(Preset::Tiktok),
+            b"linkedin.com" => Self::Of(Preset::Linkedin),
+            b"cdninstagram.com" | b"fbcdn.net" => Self::MetaFiles,
+            _ if host.starts_with(b"nitter.") => Self::Of(Preset::Twitter),
+            _ if domain.starts_with(b"mastodon.") || domain.starts_with(b"mstdn.") => Self::Of(Preset::Mastodon),
+            _ => Self::Unknown,
+        }
+    }
+
+    /// Whether a path of this site only redirects.
+    pub fn redirects(self, path: &[u8]) -> bool {
+        match self {
+            Self::Shortener => true,
+            Self::Of(Preset::Discord) => path.starts_with(b"/invite/"),
+            Self::Of(Preset::Tiktok) => path.starts_with(b"/t/"),
+            Self::Of(Preset::Instagram) => path.starts_with(b"/share/"),
+            _ => false,
+        }
+    }
+}
+
+/// The role of a number in a link. `before` holds the path segments or query key before it, nearest first.
+pub(super) fn role(platform: Preset, before: [&[u8]; 3]) -> Option<&'static str> {
+    Some(match platform {
+        Preset::Discord => match before {
+            [b"channels", b"api" | [b'v', b'0'..=b'9', ..], _] => "channel",
+            [b"channels" | b"guilds" | b"guild_id" | b"icons" | b"splashes" | b"discovery-splashes", ..] => "server",
+            [b"events" | b"servers", ..] => "server",
+            [b"users" | b"members" | b"avatars" | b"bans", ..] => "user",
+            [b"messages" | b"pins", ..] => "message",
+            [b"attachments" | b"ephemeral-attachments" | b"threads" | b"channel_id", ..] => "channel",
+            [b"emojis", ..] => "emoji",
+            [b"stickers", ..] => "sticker",
+            [b"roles" | b"role-icons", ..] => "role",
+            [b"webhooks", ..] => "webhook",
+            [b"applications" | b"application-directory" | b"app-icons" | b"app-assets" | b"client_id", ..] => {
+                "application"
+            }
+            [b"guild-events", ..] | [_, b"events", _] => "event",
+            [_, b"attachments" | b"ephemeral-attachments", _] => "attachment",
+            [_, b"channels", _] => "channel",
+            [_, _, b"channels"] | [_, b"threads", _] => "message",
+            _ => return None,
+        },
+        Preset::Twitter => match before {
+            [b"status" | b"statuses" | b"tweets" | b"tweet_id" | b"in_reply_to" | b"article", ..] => "post",
+            [b"user", b"i", _] | [b"users" | b"user_id" | b"recipient_id" | b"profile_banners", ..] => "user",
+            [b"lists", ..] => "list",
+            [b"communities", ..] => "community",
+            [b"profile_images" | b"card_img" | b"ext_tw_video" | b"ext_tw_video_thumb", ..] => "media",
+            [b"amplify_video" | b"amplify_video_thumb", ..] => "media",
+            _ => return None,
+        },
+        Preset::Instagram => match before {
+            [b"highlights", ..] => "highlight",
+            [b"c", ..] => "comment",
+            [b"audio", ..] => "sound",
+            [b"story_media_id", ..] | [_, b"stories", _] => "story",
+            [b"media" | b"media_id", ..] => "post",
+            _ => return None,
+        },
+        Preset::Tiktok => match before {
+            [b"video" | b"v" | b"v1" | b"v2" | b"embed" | b"item_id" | b"share_item_id" | b"modal_id", ..] => "video",
+            [b"photo", ..] => "post",
+            [b"user" | b"user_id", ..] => "user",
+            [b"comment_id" | b"share_comment_id", ..] => "comment",
+            [_, b"music", _] => "sound",
+            _ => return None,
+        },
+        Preset::Mastodon => match before {
+            [[b'@', _, ..], ..] | [b"statuses", b"web" | b"v1", _] | [b"statuses", _, b"users"] => "post",
+            [b"accounts", b"web" | b"v1" | b"admin", _] => "user",
+            _ => return None,
+        },
+        _ => return None,
+    })
+}
+
+/// The role that the word before a number gives it in a LinkedIn link or URN.
+pub(super) fn linkedin_role(word: &[u8]) -> Option<&'static str> {
+    match word {
+        b"activity" | b"ugcpost" | b"share" => Some("post"),
+        b"comment" => Some("comment"),
+        b"event" | b"events" => Some("event"),
+        b"linkedinarticle" | b"article" => Some("article"),
+        _ => None,
+    }
+}

@@ -1,0 +1,164 @@
+//! The formats that are no 64-bit layout: ULID, UUID, ObjectId, KSUID and TID.
+
+use super::Reading;
+use super::alphabet::{BASE62, CROCKFORD, HEX, SORTABLE32};
+use super::format::{Format, Kind, Wide};
+
+pub(super) const UUID_LEN: usize = 36;
+const UUID_HYPHENS: [usize; 4] = [8, 13, 18, 23];
+const KSUID_EPOCH_UNIX_S: i64 = 1_400_000_000;
+/// From 1582-10-15, where the time of a version 1 or 6 UUID starts, to 1970.
+const GREGORIAN_TO_UNIX_MS: i64 = 12_219_292_800_000;
+
+/// A name, a width and the position of the lowest bit.
+type Field = (&'static str, u8, u8);
+const VERSION: Field = ("version", 4, 76);
+const VARIANT: Field = ("variant", 2, 62);
+const CLOCK: Field = ("clock_seq", 14, 48);
+const NODE: Field = ("node", 48, 0);
+
+/// The formats that a word of this length could have.
+pub(super) fn of_len(len: usize) -> Option<Wide> {
+    match len {
+        13 => Some(Wide::Tid),
+        24 => Some(Wide::ObjectId),
+        26 => Some(Wide::Ulid),
+        27 => Some(Wide::Ksuid),
+        32 | UUID_LEN => Some(Wide::Uuid),
+        _ => None,
+    }
+}
+
+/// What valid text of the format looks like, for a message.
+pub(super) fn shape(format: Wide) -> &'static str {
+    match format {
+        Wide::Ulid => {
+            "A ULID has 26 characters of 0-9 and A-Z without I, L, O and U, and begins with 0 to 7 (128 bits)."
+        }
+        Wide::Uuid => "A UUID has 32 hexadecimal digits, in groups of 8-4-4-4-12.",
+        Wide::ObjectId => "An ObjectId has 24 hexadecimal digits.",
+        Wide::Ksuid => "A KSUID has 27 characters of 0-9, A-Z and a-z, up to aWgEPTl1tmebfsQzFP4bxwgy80V (160 bits).",
+        Wide::Tid => "A TID has 13 characters of 2-7 and a-z, and begins with 2 to j.",
+    }
+}
+
+/// Reads text whose length [`of_len`] gives for `format`.
+pub(super) fn read(format: Wide, text: &[u8]) -> Option<Reading> {
+    let (bits, unix_ms, reason) = match format {
+        Wide::Ulid => {
+            let bits = CROCKFORD.read(text)?;
+            (bits, Some((bits >> 80) as i64), "It has the 26 characters of a ULID.")
+        }
+        Wide::Uuid => {
+            let bits = uuid_bits(text)?;
+            (bits, uuid_unix_ms(bits), "It has the shape of a UUID.")
+        }
+        Wide::ObjectId => {
+            let bits = HEX.read(text)?;
+            (bits, Some((bits >> 64) as i64 * 1000), "It has the 24 hexadecimal digits of a MongoDB ObjectId.")
+        }
+        Wide::Ksuid => {
+            let (seconds, payload) = ksuid_bits(text)?;
+            (payload, Some((i64::from(seconds) + KSUID_EPOCH_UNIX_S) * 1000), "It has the 27 characters of a KSUID.")
+        }
+        Wide::Tid => {
+            let bits = SORTABLE32.read_u64(text)?;
+            (bits.into(), Some((bits >> 10) as i64 / 1000), "It has the 13 characters of a Bluesky TID.")
+        }
+    };
+    Some(Reading { format: Format(Kind::Wide(format)), bits, unix_ms, reason, lost_bits: 0 })
+}
+
+fn uuid_bits(text: &[u8]) -> Option<u128> {
+    text.iter().enumerate().try_fold(0, |bits, (index, byte)| match text.len() == UUID_LEN {
+        true if UUID_HYPHENS.contains(&index) => (*byte == b'-').then_some(bits),
+        _ => Some(bits << 4 | u128::from(HEX.value(*byte)?)),
+    })
+}
+
+/// The version, for a UUID of the variant that has versions.
+pub(super) fn uuid_version(bits: u128) -> Option<u8> {
+    (bits >> 62 & 3 == 2).then_some((bits >> 76) as u8 & 15)
+}
+
+fn uuid_unix_ms(bits: u128) -> Option<i64> {
+    let high = (bits >> 64) as u64;
+    let hundreds_of_ns = match uuid_version(bits)? {
+        1 => (high & 0xfff) << 48 | (high >> 16 & 0xffff) << 32 | high >> 32,
+        6 => high >> 16 << 12 | high & 0xfff,
+        7 => return Some((high >> 16) as i64),
+        _ => return None,
+    };
+    Some((hundreds_of_ns / 10_000) as i64 - GREGORIAN_TO_UNIX_MS)
+}
+
+fn ksuid_bits(text: &[u8]) -> Option<(u32, u128)> {
+    let mut limbs = [0_u32; 5];
+    for digit in text {
+        let mut carry = u64::from(BASE62.value(*digit)?);
+        for limb in limbs.iter_mut().rev() {
+            carry += u64::from(*limb) * 62;
+            (*limb, carry) = (carry as u32, carry >> 32);
+        }
+        if carry != 0 {
+            return None;
+        }
+    }
+    Some((limbs[0], limbs[1..].iter().fold(0, |payload, limb| payload << 32 | u128::from(*limb))))
+}
+
+fn ksuid_seconds(reading: &Reading) -> u32 {
+    (reading.unix_ms.unwrap_or_default() / 1000 - KSUID_EPOCH_UNIX_S) as u32
+}
+
+fn ksuid_text(reading: &Reading) -> String {
+    let payload = |shift: u32| (reading.bits >> shift) as u32;
+    let mut limbs = [ksuid_seconds(reading), payload(96), payload(64), payload(32), payload(0)];
+    let lowest_first = [(); 27].map(|()| {
+        limbs.iter_mut().fold(0, |remainder: u64, limb| {
+            let dividend = remainder << 32 | u64::from(*limb);
+            *limb = (dividend / 62) as u32;
+            dividend % 62
+        })
+    });
+    lowest_first.iter().rev().map(|value| BASE62.digit(*value as usize)).collect()
+}
+
+pub(super) fn canonical(format: Wide, reading: &Reading) -> String {
+    match format {
+        Wide::Ulid => CROCKFORD.write(reading.bits, 26),
+        Wide::Uuid => {
+            let mut text = HEX.write(reading.bits, 32);
+            UUID_HYPHENS.into_iter().for_each(|index| text.insert(index, '-'));
+            text
+        }
+        Wide::ObjectId => HEX.write(reading.bits, 24),
+        Wide::Ksuid => ksuid_text(reading),
+        Wide::Tid => SORTABLE32.write(reading.bits, 13),
+    }
+}
+
+pub(super) fn fields(format: Wide, bits: u128) -> &'static [Field] {
+    match (format, uuid_version(bits)) {
+        (Wide::Ulid, _) => &[("time", 48, 80), ("random", 80, 0)],
+        (Wide::ObjectId, _) => &[("time", 32, 64), ("random", 40, 24), ("counter", 24, 0)],
+        (Wide::Ksuid, _) => &[("time", 32, 128), ("random", 128, 0)],
+        (Wide::Tid, _) => &[("time", 53, 10), ("clock", 10, 0)],
+        (Wide::Uuid, Some(1)) => {
+            &[("time_low", 32, 96), ("time_mid", 16, 80), VERSION, ("time_high", 12, 64), VARIANT, CLOCK, NODE]
+        }
+        (Wide::Uuid, Some(6)) => {
+            &[("time_high", 32, 96), ("time_mid", 16, 80), VERSION, ("time_low", 12, 64), VARIANT, CLOCK, NODE]
+        }
+        (Wide::Uuid, Some(7)) => &[("time", 48, 80), VERSION, ("rand_a", 12, 64), VARIANT, ("rand_b", 62, 0)],
+        (Wide::Uuid, Some(_)) => &[("data_a", 48, 80), VERSION, ("data_b", 12, 64), VARIANT, ("data_c", 62, 0)],
+        (Wide::Uuid, None) => &[("data", 128, 0)],
+    }
+}
+
+pub(super) fn field(reading: &Reading, bits: u8, shift: u8) -> u128 {
+    match reading.bits.checked_shr(shift.into()) {
+        Some(shifted) => shifted & u128::MAX >> (128 - bits),
+        None => ksuid_seconds(reading).into(),
+    }
+}

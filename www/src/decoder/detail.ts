@@ -1,0 +1,121 @@
+// One ID: its time, its bits and its other readings.
+
+import { fieldsText, isoTime } from "../../../js/src/inspect/export.js";
+import { call } from "../../../js/src/inspect/runtime.js";
+import type { Entry, Reading, WarningCode } from "../../../js/src/inspect/types.js";
+import { bitBar, type Part } from "../bits.js";
+import { copyButton, copyList } from "../clipboard.js";
+import { button, type Child, fill, h, notice } from "../dom.js";
+import { formatLabel } from "../formats.js";
+import { clockTime, longDate, relativeTime, wallTime, zone, zonedIsoTime } from "../time.js";
+import { exportButtons } from "./downloads.js";
+
+interface Anatomy {
+  parts: Part[];
+  base62: string | null;
+  hex: string | null;
+}
+
+export const WARNINGS: Record<WarningCode, [kind: "info" | "warn" | "bad", label: string]> = {
+  ROUNDED: ["warn", "Rounded"],
+  SCIENTIFIC: ["warn", "Digits lost"],
+  NO_TIME: ["info", "No time"],
+  SHORT_LINK: ["info", "Short link"],
+  INVALID: ["bad", "Not an ID"],
+};
+
+/** The reading that was picked outlasts a redraw in another zone. */
+const picked = new WeakMap<Entry, Reading>();
+
+setInterval(() => {
+  for (const element of document.querySelectorAll<HTMLElement>("[data-unix-ms]")) {
+    const text = relativeTime(Number(element.dataset.unixMs));
+    if (element.textContent !== text) element.textContent = text;
+  }
+}, 1000);
+
+export function detail(entry: Entry, exportable: boolean): HTMLElement {
+  const element = h("div", "detail");
+  const warnings = entry.warnings.map(({ code, message }) =>
+    notice(WARNINGS[code][0], `${WARNINGS[code][1]}.`, message),
+  );
+  const draw = () => {
+    const reading = picked.get(entry) ?? entry.readings[0];
+    if (!reading) return fill(element, h("div", "pane", h("h2", "mono id", entry.input), ...warnings));
+    const pick = (other: Reading) => {
+      picked.set(entry, other);
+      draw();
+      element.querySelector<HTMLElement>('[aria-pressed="true"]')?.focus();
+    };
+    const exports =
+      exportable && exportButtons(() => [{ ...entry, readings: [...new Set([reading, ...entry.readings])] }]);
+    fill(
+      element,
+      ...panes(entry, reading, warnings, exports),
+      entry.readings.length > 1 && choices(entry, reading, pick),
+    );
+  };
+  draw();
+  return element;
+}
+
+function panes(entry: Entry, reading: Reading, warnings: HTMLElement[], exports: Child): Child[] {
+  const { id, format, unixMs, reason } = reading;
+  // Only the text as it was written shows how many digits are lost.
+  const isDamaged = entry.warnings.some(({ code }) => code === "ROUNDED" || code === "SCIENTIFIC");
+  const anatomyOf = (text: string): Anatomy | null => call((wasm) => wasm.anatomy(text, format));
+  const anatomy = (isDamaged && anatomyOf(entry.input)) || anatomyOf(id);
+  const parts = Object.keys(reading.fields).length === 0 ? [] : (anatomy?.parts ?? []);
+
+  const isExact = entry.warnings.every(({ code }) => code !== "SCIENTIFIC");
+
+  const values: [string, string, string][] = [];
+  if (unixMs !== null && isExact) {
+    values.push(["UTC", "time in UTC", isoTime(unixMs)]);
+    if (zone !== "UTC")
+      values.push([zone.replace(/.*\//, "").replaceAll("_", " "), "local time", zonedIsoTime(unixMs)]);
+    values.push(["Unix ms", "Unix time", `${unixMs}`]);
+  }
+  if (!isDamaged && anatomy?.base62 && anatomy.hex)
+    values.push(["Base62", "ID in base62", anatomy.base62], ["Hex", "ID in hex", anatomy.hex]);
+
+  const tags = h(
+    "p",
+    "tags",
+    h("span", "tag strong", formatLabel(format)),
+    entry.role && h("span", "tag", entry.role),
+    entry.ambiguous && h("span", "tag warn", "ambiguous"),
+  );
+  const head = h("div", "detail-head", h("div", "id", h("h2", "mono", id), copyButton("ID", id)), tags, exports);
+  const when = h("div", "when", ...moment(unixMs, isExact), h("p", "muted reason", reason));
+  return [
+    head,
+    h("div", "pane", ...warnings, h("div", "summary", when, values.length > 0 && copyList(values))),
+    parts.length > 0 && h("div", "pane", bitBar(parts.map((part) => ({ ...part, intact: part.intact || !isDamaged })))),
+  ];
+}
+
+function moment(unixMs: number | null, isExact: boolean): HTMLElement[] {
+  if (unixMs === null) return [h("p", "date", "No date")];
+  const age = h("span", "age", relativeTime(unixMs));
+  age.dataset.unixMs = `${unixMs}`;
+  if (!isExact) return [h("p", "date", `About ${longDate(unixMs)}`), h("p", "clock", "Exact time lost ", age)];
+  return [h("p", "date", longDate(unixMs)), h("p", "clock", `${clockTime(unixMs)} ${zone.replaceAll("_", " ")} `, age)];
+}
+
+function choices({ readings }: Entry, chosen: Reading, pick: (reading: Reading) => void): HTMLElement {
+  const items = readings.map((reading) => {
+    const choice = button(
+      "choice",
+      () => pick(reading),
+      h("strong", "", formatLabel(reading.format)),
+      h("span", "mono", reading.unixMs === null ? "no time" : wallTime(reading.unixMs).slice(0, 19)),
+      h("span", "muted", reading.reason),
+    );
+    choice.ariaPressed = `${reading === chosen}`;
+    choice.title = fieldsText(reading);
+    return h("li", "", choice);
+  });
+  const title = h("h3", "", "The text does not say where this ID is from. It could be, best guess first:");
+  return h("div", "pane", title, h("ol", "choices", ...items));
+}

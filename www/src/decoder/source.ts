@@ -1,0 +1,112 @@
+// Where the text comes from: typing, a paste, or a file that is picked or dropped.
+
+import { EdgeflakeError } from "../../../js/src/error.js";
+import { checkSize, checkTextSize, decodeFile, refuseBinaryText } from "../../../js/src/inspect/files.js";
+import { byId, count } from "../dom.js";
+
+/** A browser takes seconds to lay out a long text in a text area, so a longer one is held aside. */
+const MAX_SHOWN_LENGTH = 50_000;
+
+export class Source {
+  readonly #area = byId<HTMLTextAreaElement>("text");
+  readonly #label = byId("attachment");
+  readonly #onChange: () => void;
+  readonly #onRefusal: (error: unknown) => void;
+  #held: string | undefined;
+  #version = 0;
+
+  constructor(onChange: () => void, onRefusal: (error: unknown) => void) {
+    this.#onChange = onChange;
+    this.#onRefusal = onRefusal;
+    const [area, file] = [this.#area, byId<HTMLInputElement>("file")];
+    const divert = (event: Event, added: string) => {
+      if (added.length <= MAX_SHOWN_LENGTH) return;
+      event.preventDefault();
+      this.set(area.value.slice(0, area.selectionStart) + added + area.value.slice(area.selectionEnd));
+    };
+    area.addEventListener("beforeinput", (event) => divert(event, event.data ?? ""));
+    area.addEventListener("input", () => this.#hold(undefined, ""));
+    document.addEventListener("paste", (event) => {
+      const text = event.clipboardData?.getData("text/plain") ?? "";
+      if (event.target instanceof HTMLInputElement || area.closest("[hidden]")) return;
+      if (!text) this.#read(event.clipboardData?.files);
+      else if (event.target === area) divert(event, text);
+      else this.set(text);
+    });
+    byId("open").addEventListener("click", () => file.click());
+    file.addEventListener("change", async () => {
+      await this.#read(file.files);
+      // Picking the same file again must count as a change.
+      file.value = "";
+    });
+    this.#acceptDrops();
+  }
+
+  get text(): string {
+    return this.#held ?? this.#area.value;
+  }
+
+  focus(): void {
+    this.#area.focus();
+  }
+
+  set(text: string, name = "Pasted text"): void {
+    try {
+      checkTextSize(text);
+      refuseBinaryText(text);
+    } catch (error) {
+      this.#onRefusal(error);
+      return;
+    }
+    const isLong = text.length > MAX_SHOWN_LENGTH;
+    this.#area.value = isLong ? "" : text;
+    this.#hold(isLong ? text : undefined, `${name}, ${count(text.length)} characters. Type or paste to replace it.`);
+  }
+
+  #hold(text: string | undefined, label: string): void {
+    this.#version++;
+    this.#held = text;
+    this.#label.hidden = text === undefined;
+    this.#label.textContent = label;
+    this.#onChange();
+  }
+
+  async #read(list: FileList | null | undefined): Promise<void> {
+    const files = [...(list ?? [])];
+    if (files.length === 0) return;
+    const version = ++this.#version;
+    try {
+      checkSize(files.reduce((sum, { size }) => sum + size, 0));
+      const texts = await Promise.all(files.map(textOf));
+      if (version === this.#version) this.set(texts.join("\n"), files.map(({ name }) => name).join(", "));
+    } catch (error) {
+      this.#onRefusal(error);
+    }
+  }
+
+  #acceptDrops(): void {
+    const hasFiles = (event: DragEvent) => event.dataTransfer?.types.includes("Files") ?? false;
+    const highlight = (on: boolean) => document.body.classList.toggle("dropping", on);
+    document.addEventListener("dragover", (event) => {
+      if (highlight(hasFiles(event))) event.preventDefault();
+    });
+    document.addEventListener("dragleave", () => highlight(false));
+    document.addEventListener("drop", (event) => {
+      highlight(false);
+      if (!hasFiles(event)) return;
+      event.preventDefault();
+      if (this.#area.closest("[hidden]")) location.hash = "decode";
+      this.#read(event.dataTransfer?.files);
+    });
+  }
+}
+
+async function textOf(file: File): Promise<string> {
+  const bytes = await file.arrayBuffer().catch(() => {
+    throw new EdgeflakeError(
+      "INVALID_ARGUMENT",
+      `the browser cannot read ${file.name}; if it is a folder, pick a file in it`,
+    );
+  });
+  return decodeFile(new Uint8Array(bytes));
+}
