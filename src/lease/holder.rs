@@ -18,13 +18,15 @@ use super::demand::Demand;
 use super::fetching::{Fetching, Pending};
 use super::hand::{Hand, Need};
 use super::time::HolderClock;
-use super::{Ask, Grant, Lease, MAX_COUNT, PROTOCOL, QUICK_MS, span};
+use super::{Ask, Grant, Lease, MAX_COUNT, PROTOCOL, QUICK_MS, STANDING_MS, span};
 use crate::layout::Tick;
 use crate::run::Run;
 use crate::{Error, Layout, error};
 
 /// The longest that a call waits for the registry.
 const PATIENCE_MS: u64 = 3000;
+/// The longest that a call takes in all: that, then its batch's place in the queue, then the batch's own ticks.
+const LONGEST_CALL_MS: u64 = 2 * PATIENCE_MS + STANDING_MS;
 /// The longest sleep between two polls of a waiting call.
 const MAX_POLL_MS: u64 = 50;
 /// A batch of more than this many ticks' worth pays for its own round trip, and is no sign of steady demand.
@@ -32,6 +34,7 @@ const STEADY_TICKS: u64 = 4;
 /// Waiting calls are joined into one ask up to this much of a node's time.
 const JOINED_MS: u64 = 250;
 /// How long to go without asking in the background after the registry had no room for a standing or a busy lease.
+/// The first also spaces out asks that are only for the time.
 const NO_STANDING_MS: u64 = 1000;
 const NO_BUSY_MS: u64 = 125;
 
@@ -49,6 +52,10 @@ pub struct Holder {
     waiting: BTreeMap<u64, Waiter>,
     next_ticket: u64,
     background_from_ms: u64,
+    /// When the ask that last told the time was sent.
+    time_asked_ms: u64,
+    /// IDs seem to be far ahead, which a new reading of the registry's time may show to be wrong.
+    doubts_time: bool,
     /// Whether the latest call came without a token, and so who pays for a fetch in the background.
     latest_anonymous: bool,
     last_failure: Option<Error>,
@@ -116,6 +123,8 @@ impl Holder {
             waiting: BTreeMap::new(),
             next_ticket: 0,
             background_from_ms: 0,
+            time_asked_ms: 0,
+            doubts_time: false,
             latest_anonymous: false,
             last_failure: None,
         }
@@ -154,6 +163,9 @@ impl Holder {
                     self.last_id = self.last_id.max(run.last_id());
                     return Poll::Ready(run);
                 }
+                early_ms if now_ms + early_ms > call.began_ms + LONGEST_CALL_MS => {
+                    return Poll::Failed(self.unavailable(early_ms));
+                }
                 early_ms => {
                     call.minted = Some(run);
                     early_ms
@@ -174,7 +186,10 @@ impl Holder {
             outcome = self.need(call.count, call.floor).and_then(|need| self.hand.as_mut()?.take(need)).map(Ok);
         }
         let early_ms = self.ms_beyond_lead(call.floor);
-        if outcome.is_none() && now_ms + early_ms >= deadline_ms {
+        // Either clock may have moved since the last grant, so no call is refused as early on an older reading.
+        let doubtful = now_ms + early_ms >= deadline_ms && early_ms > QUICK_MS && self.time_asked_ms <= call.began_ms;
+        self.doubts_time |= doubtful;
+        if outcome.is_none() && now_ms + if doubtful { 0 } else { early_ms } >= deadline_ms {
             outcome = Some(Err(self.unavailable(early_ms)));
         }
         match (&outcome, call.ticket) {
@@ -246,6 +261,7 @@ impl Holder {
         let now_ms = self.clock.observe(host_unix_ms);
         let Some(ask) = self.fetching.answered(ask_id) else { return };
         self.background_from_ms = match (&grant.standing, &grant.busy) {
+            _ if self.doubts_time => now_ms + NO_STANDING_MS,
             (None, _) if ask.standing > 0 => now_ms + NO_STANDING_MS,
             (_, None) if ask.busy > 0 => now_ms + NO_BUSY_MS,
             _ => 0,
@@ -256,7 +272,10 @@ impl Holder {
             self.last_failure = Some(error);
             return self.fetching.back_off(now_ms, 0);
         }
-        self.clock.synchronize(ask.sent_ms, reference_unix_ms);
+        if ask.sent_ms >= self.time_asked_ms {
+            self.clock.synchronize(ask.sent_ms, reference_unix_ms);
+            (self.time_asked_ms, self.doubts_time) = (ask.sent_ms, false);
+        }
         self.fetching.succeeded();
         self.last_failure = None;
 
@@ -330,7 +349,7 @@ impl Holder {
 
     #[inline]
     fn wants(&self, now_ms: u64) -> (u64, u64) {
-        let Some(hand) = &self.hand else { return (1, 0) };
+        let Some(hand) = self.hand.as_ref().filter(|_| !self.doubts_time) else { return (1, 0) };
         hand.wants(self.now(hand).max(hand.packing.tick_of(self.last_id)), self.demand.per_second(now_ms))
     }
 

@@ -1,0 +1,45 @@
+use edgeflake::lease::Holder;
+use fastrand::Rng;
+
+use crate::Scenario;
+
+/// True time at the start of every run: 2027-01-15.
+pub const START_UNIX_MS: u64 = 1_800_000_000_000;
+pub const HOUR_MS: i64 = 3_600_000;
+
+/// A machine's wall clock.
+#[derive(Clone, Copy, Default)]
+pub struct HostClock {
+    pub skew_ms: i64,
+    pub frozen_at_ms: Option<u64>,
+}
+
+impl HostClock {
+    pub fn new(scenario: &Scenario, random: &mut Rng) -> Self {
+        let skew_ms = if scenario.is_chaos() && random.bool() { random.i64(-HOUR_MS..=HOUR_MS) } else { 0 };
+        Self { skew_ms, frozen_at_ms: None }
+    }
+
+    pub fn read(&self, now_ms: u64) -> u64 {
+        (START_UNIX_MS + self.frozen_at_ms.unwrap_or(now_ms)).saturating_add_signed(self.skew_ms)
+    }
+}
+
+/// One holder's host: a Worker isolate, or a client that learns the layout from its first grant.
+pub struct Isolate {
+    pub holder: Holder,
+    pub clock: HostClock,
+    /// Counts evictions. Calls and fetches die with the life that they began in.
+    pub life: u64,
+    pub paused_until_ms: u64,
+    /// The greatest ID of the calls that have returned.
+    pub returned_id: u64,
+}
+
+impl Isolate {
+    pub fn new(scenario: &Scenario, life: u64, random: &mut Rng) -> Self {
+        let layout = (!scenario.is_chaos() || random.bool()).then(|| scenario.layout.clone());
+        let (holder, clock) = (Holder::new(layout, random.u64(..)), HostClock::new(scenario, random));
+        Self { holder, clock, life, paused_until_ms: 0, returned_id: 0 }
+    }
+}

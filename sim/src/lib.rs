@@ -1,0 +1,19 @@
+//! A deterministic simulator. The holders and the registry are the ones that ship; the clocks, the network, storage
+//! and the callers are made up from a seed, and time is virtual.
+
+mod audit;
+mod faults;
+mod isolate;
+mod report;
+mod scenario;
+mod server;
+mod world;
+
+pub use report::Report;
+pub use scenario::Scenario;
+
+/// Plays a scenario out. An error is a broken promise: a duplicate, IDs out of order, a hang, or no recovery.
+pub fn run(scenario: &Scenario) -> Result<Report, String> {
+    let outcome = std::panic::catch_unwind(|| world::World::new(scenario).run());
+    outcome.unwrap_or_else(|_| Err("a panic".into())).map_err(|broken| format!("seed {}: {broken}", scenario.seed))
+}
