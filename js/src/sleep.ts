@@ -2,9 +2,8 @@
 
 import { inWorkerd } from "./host.js";
 
-const importedTimers = { setTimeout, clearTimeout };
-/** How much later than the ordinary timer a real one steps in. */
-const GRACE_MS = 20;
+const importedTimers = { setInterval, clearInterval };
+const BEAT_MS = 20;
 
 const newCell = () => (typeof SharedArrayBuffer === "function" ? new Int32Array(new SharedArrayBuffer(4)) : undefined);
 
@@ -26,32 +25,58 @@ export interface Nap {
 
 /** A timer that ends when a fake one is advanced, and in real time if it never is. It leaves nothing running. */
 export function nap(ms: number): Nap {
-  const cleanUps: (() => void)[] = [];
+  const { clearTimeout } = globalThis;
   let end = (_passedMs: number) => {};
   const done = new Promise<number>((resolve) => {
+    const timer = setTimeout(() => end(ms), ms);
+    // The first beat may come at once, so it does not count.
+    let passedMs = -BEAT_MS;
+    const stopListening = onBeat(() => {
+      passedMs += BEAT_MS;
+      if (passedMs >= ms) end(passedMs);
+    });
     end = (passedMs) => {
+      clearTimeout(timer);
+      stopListening();
       resolve(passedMs);
-      for (const cleanUp of cleanUps.splice(0)) cleanUp();
     };
   });
-  const start = ({ setTimeout, clearTimeout }: typeof importedTimers, delayMs: number) => {
-    const timer = setTimeout(() => end(delayMs), delayMs);
-    cleanUps.push(() => clearTimeout(timer));
-  };
-  start(globalThis, ms);
-  if (setTimeout !== importedTimers.setTimeout) start(importedTimers, ms + GRACE_MS);
-
-  // The timers may have been fake before the import, too. No library fakes this one.
-  const cell = inWorkerd || typeof MessageChannel !== "function" ? undefined : newCell();
-  if (cell && Atomics.waitAsync) {
-    Promise.resolve(Atomics.waitAsync(cell, 0, 0, ms + GRACE_MS).value).then(() => end(ms + GRACE_MS));
-    // Unlike a timer, it does not keep a process alive. A port with a listener does.
-    const { port1 } = new MessageChannel();
-    port1.onmessage = () => {};
-    cleanUps.push(() => {
-      port1.close();
-      Atomics.notify(cell, 0);
-    });
-  }
   return { done, cutShort: () => end(0) };
+}
+
+const listeners = new Set<() => void>();
+let stopBeating = () => {};
+
+/** Calls `listener` at intervals of real time. workerd has no fake timers, and no timer that requests can share. */
+function onBeat(listener: () => void): () => void {
+  if (inWorkerd) return () => {};
+  if (listeners.add(listener).size === 1) stopBeating = startBeating();
+  return () => {
+    if (listeners.delete(listener) && listeners.size === 0) stopBeating();
+  };
+}
+
+function startBeating(): () => void {
+  const beat = () => {
+    for (const listener of listeners) listener();
+  };
+  const cell = "waitAsync" in Atomics && typeof MessageChannel === "function" && newCell();
+  if (!cell) {
+    const { setInterval, clearInterval } = importedTimers;
+    const timer = setInterval(beat, BEAT_MS);
+    return () => clearInterval(timer);
+  }
+  // Timers may have been fake before the import, too. No library fakes this one.
+  const wait = async () => {
+    while ((await Atomics.waitAsync(cell, 0, 0, BEAT_MS).value) === "timed-out" && cell[0] === 0) beat();
+  };
+  wait();
+  // Unlike a timer, it does not keep a process alive. A port with a listener does.
+  const { port1 } = new MessageChannel();
+  port1.onmessage = () => {};
+  return () => {
+    port1.close();
+    cell[0] = 1;
+    Atomics.notify(cell, 0);
+  };
 }

@@ -61,7 +61,10 @@ impl SequenceObject {
             (Order::Take(count), Some(next)) => match MAX_VALUE + 1 - next {
                 left if left >= count => next + count,
                 left => {
-                    return Err(error!(LayoutExhausted, "the sequence ends at {MAX_VALUE}, and has {left} values left"));
+                    return Err(error!(
+                        LayoutExhausted,
+                        "the sequence ends at {MAX_VALUE}, and has {left} values left"
+                    ));
                 }
             },
             (Order::Take(_), None) => return Err(error!(NotFound, "there is no such sequence; create it with PUT")),

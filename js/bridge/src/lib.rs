@@ -1,5 +1,6 @@
 //! What the package's wasm modules share: how errors, IDs and structured values cross to JavaScript.
 
+pub mod claimed;
 pub mod scratch;
 mod slots;
 

@@ -3,17 +3,16 @@
 
 use std::cell::{Cell, RefCell};
 
-use edgeflake::machine::{Claim, Deadline, Minter, Options, Reach, Rules, Run, Wait};
+use edgeflake::machine::{Claim, Deadline, Minter, Options, Reach, Rules, Wait};
 use edgeflake::{Error, Id, OnRollback};
-use edgeflake_bridge::{Slots, Thrown, scratch, to_js};
+use edgeflake_bridge::{Slots, Thrown, claimed, to_js};
 use wasm_bindgen::prelude::*;
 
 use crate::layouts::with_layout;
 
 thread_local! {
     static MINTERS: RefCell<Slots<Minter>> = const { RefCell::new(Slots::EMPTY) };
-    /// What the latest call left for the next to pick up. JavaScript does that before it yields.
-    static UNREAD: Cell<Option<Run>> = const { Cell::new(None) };
+    /// Why the latest claim got nothing. JavaScript asks before it yields.
     static WAIT: Cell<Option<Wait>> = const { Cell::new(None) };
 }
 
@@ -58,14 +57,14 @@ pub fn next(minter: u32, now_unix_ms: f64) -> i64 {
     })
 }
 
-/// Claims up to `count` IDs, to be had from [`read_ids`], and says how many. After 0, [`pause_ms`] says what to do.
+/// Claims up to `count` IDs, to be had from [`claimed::read_ids`], and says how many. After 0, [`pause_ms`] says what to do.
 #[wasm_bindgen]
 pub fn claim(minter: u32, now_unix_ms: f64, count: u32, this_tick: bool) -> Result<u32, Thrown> {
     let reach = if this_tick { Reach::ThisTick } else { Reach::Allowed };
     Ok(match with_minter(minter, |minter| minter.claim(|| now_unix_ms as u64, count.into(), reach))? {
         Claim::Ids(run) => {
             let len = run.remaining() as u32;
-            UNREAD.set(Some(run));
+            claimed::put(run);
             len
         }
         Claim::Wait(wait) => {
@@ -73,15 +72,6 @@ pub fn claim(minter: u32, now_unix_ms: f64, count: u32, this_tick: bool) -> Resu
             0
         }
     })
-}
-
-/// Moves the next of the claimed IDs into the scratch buffer, and says how many.
-#[wasm_bindgen]
-pub fn read_ids() -> usize {
-    let Some(mut run) = UNREAD.take() else { return 0 };
-    let count = scratch::with(|scratch| run.fill(scratch));
-    UNREAD.set(Some(run));
-    count
 }
 
 /// How long to pause after a [`claim`] of 0. `spell` is two zeros at the start of a wait, and kept through it.

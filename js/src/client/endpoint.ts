@@ -1,0 +1,140 @@
+// One request to a deployed Worker, and what its failure means.
+
+import { checkOptions, invalid } from "../arguments.js";
+import { EdgeflakeError, type ErrorCode } from "../error.js";
+import { inWorkerd } from "../host.js";
+
+export interface ConnectOptions {
+  /** Where the Edgeflake Worker is. Give this or `binding`. */
+  url?: string | URL | undefined;
+  /** A service binding to it, from another Worker. */
+  // biome-ignore lint/suspicious/noExplicitAny: each runtime has its own types for a request and a response
+  binding?: { fetch(url: string, init: any): Promise<any> } | undefined;
+  /** One of its `API_TOKEN` values. */
+  token: string;
+  /** Lets a fetch in the background outlive the request. In a Worker without it, the call that began one waits for it. */
+  waitUntil?: ((promise: Promise<unknown>) => void) | undefined;
+}
+
+/** @internal */
+export type Outcome = { body: unknown; error?: never } | { error: EdgeflakeError; transient: boolean };
+
+const KEYS = ["url", "binding", "token", "waitUntil"];
+/** The Worker answers within 3 s. An open connection keeps a process alive, so it is given little longer. */
+const TIMEOUT_MS = 5000;
+const CODES: Record<number, ErrorCode[]> = {
+  400: ["INVALID_ARGUMENT"],
+  401: ["UNAUTHORIZED"],
+  403: ["FORBIDDEN"],
+  404: ["NOT_FOUND"],
+  500: ["CONFIG_INVALID", "LAYOUT_EXHAUSTED", "CLOCK_BEFORE_EPOCH"],
+};
+
+const sharedStates = new WeakMap<object, Map<string, unknown>>();
+
+/** @internal */
+export class Endpoint {
+  readonly #base: string;
+  readonly #binding: ConnectOptions["binding"];
+  readonly #token: string;
+  readonly #waitUntil: ConnectOptions["waitUntil"];
+
+  constructor(options: ConnectOptions, otherKeys: string[] = []) {
+    checkOptions(options, [...KEYS, ...otherKeys]);
+    const { url, binding, token, waitUntil } = options;
+    if ((url === undefined) === (binding === undefined)) {
+      throw new EdgeflakeError("INVALID_ARGUMENT", "give either url or binding, to say where the Edgeflake Worker is");
+    }
+    if (binding !== undefined && typeof binding?.fetch !== "function")
+      throw invalid("binding", "a service binding", binding);
+    if (waitUntil !== undefined && typeof waitUntil !== "function") throw invalid("waitUntil", "a function", waitUntil);
+    // Not shown in the error. `fetch` would show it, in its own error for a bad header.
+    if (typeof token !== "string" || !/^[ -~]+$/.test(token.trim())) {
+      throw new EdgeflakeError("INVALID_ARGUMENT", "token must be one of the Worker's API_TOKEN values, in ASCII");
+    }
+    this.#base = url === undefined ? "https://edgeflake.internal" : baseOf(url);
+    this.#binding = binding;
+    this.#token = token.trim();
+    this.#waitUntil = waitUntil;
+  }
+
+  /**
+   * A client's state. In a Worker a client is naturally made for each request, so there all for one endpoint and token
+   * share theirs. Otherwise each request would cost a lease or a range.
+   */
+  state<T>(name: string, create: () => T): T {
+    if (!inWorkerd) return create();
+    const owner = this.#binding ?? sharedStates;
+    const states = sharedStates.get(owner) ?? new Map();
+    sharedStates.set(owner, states);
+    const key = `${this.#base} ${name} ${this.#token}`;
+    if (!states.has(key)) states.set(key, create());
+    return states.get(key);
+  }
+
+  /** Keeps `work`, which never rejects, going after its request has ended, and says whether it could. */
+  keepAlive(work: Promise<unknown>): boolean {
+    try {
+      const waitUntil = this.#waitUntil;
+      waitUntil?.(work);
+      return waitUntil !== undefined || !inWorkerd;
+    } catch {
+      return !inWorkerd;
+    }
+  }
+
+  /** Never rejects. */
+  async post(path: string, body?: unknown): Promise<Outcome> {
+    const controller = new AbortController();
+    const timer: unknown = setTimeout(() => controller.abort(), TIMEOUT_MS);
+    (timer as { unref?(): void }).unref?.();
+    try {
+      const response: Response = await (this.#binding ?? globalThis).fetch(this.#base + path, {
+        method: "POST",
+        headers: { authorization: `Bearer ${this.#token}`, "content-type": "application/json" },
+        body: JSON.stringify(body ?? {}),
+        redirect: "manual",
+        signal: controller.signal,
+      });
+      const parsed = parse(await response.text());
+      return response.ok ? { body: parsed } : this.#refusal(response.status, parsed);
+    } catch (thrown) {
+      const { message, cause } = Object(thrown);
+      const reason = controller.signal.aborted ? "it did not answer in time" : cause?.message || cause?.code || message;
+      return { error: new EdgeflakeError("UNAVAILABLE", `${this.#base} was not reached: ${reason}`), transient: true };
+    } finally {
+      clearTimeout(timer as number);
+    }
+  }
+
+  #refusal(status: number, problem: unknown): Outcome {
+    const { code, detail, retryAfterMs } = Object(problem);
+    const known = CODES[status]?.find((known) => known === code || status < 500);
+    const transient = !known && (status >= 500 || status === 429 || status === 408);
+    const message =
+      typeof detail === "string" ? detail : `${this.#base} answered ${status}; is that an Edgeflake Worker's URL?`;
+    const error = new EdgeflakeError(
+      known ?? "UNAVAILABLE",
+      message,
+      Number.isFinite(retryAfterMs) ? retryAfterMs : undefined,
+    );
+    return { error, transient };
+  }
+}
+
+function parse(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+function baseOf(url: unknown): string {
+  const parsed = (typeof url === "string" || url instanceof URL) && URL.canParse(url) ? new URL(url) : undefined;
+  if (parsed?.username || parsed?.password) {
+    throw new EdgeflakeError("INVALID_ARGUMENT", "url must hold no user or password; pass the token as token");
+  }
+  if (!parsed || !/^https?:$/.test(parsed.protocol)) throw invalid("url", "like https://ids.example.com", url);
+  return parsed.origin + parsed.pathname.replace(/\/$/, "");
+}
