@@ -1,0 +1,116 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { Agent, request } from "node:http";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { fileURLToPath } from "node:url";
+import { assetsService, workerdBinary, workerModules, writeWorkerdConfig } from "../../scripts/lib/workerd.js";
+
+export const TOKEN = "a-token-for-tests";
+export const POOL = { DATACENTER_ID: "7", MACHINE_ID: "23" };
+export const authorized = { authorization: `Bearer ${TOKEN}` };
+const agent = new Agent({ keepAlive: true });
+
+/** A request by node:http, which costs a fraction of `fetch`. */
+export function call(url, { body, ...options } = {}) {
+  return new Promise((resolve, reject) => {
+    const outgoing = request(url, { agent, timeout: 20_000, ...options }, (response) => {
+      const chunks = [];
+      response.on("data", (chunk) => chunks.push(chunk)).on("error", reject);
+      response.on("end", () => {
+        const text = Buffer.concat(chunks).toString();
+        const isJson = /json/.test(response.headers["content-type"]) && text;
+        resolve({
+          status: response.statusCode,
+          headers: response.headers,
+          text,
+          json: isJson ? JSON.parse(text) : undefined,
+        });
+      });
+    });
+    outgoing.on("timeout", () => outgoing.destroy(Object.assign(new Error(`${url} hung`), { hung: true })));
+    outgoing.on("error", reject).end(body);
+  });
+}
+
+/** Real workerd processes, one after another, on one storage directory and the same ports. */
+export class Workerd {
+  directory = realpathSync(mkdtempSync(join(tmpdir(), "edgeflake-")));
+  urls = {};
+  log = "";
+  #child;
+
+  async start(services) {
+    this.services = services;
+    const bound = services.map((service) => ({
+      ...service,
+      address: service.address && (this.urls[service.name]?.replace("http://", "") ?? service.address),
+    }));
+    const config = writeWorkerdConfig(this.directory, bound);
+    const child = spawn(workerdBinary, ["serve", config, "--control-fd=3"], {
+      stdio: ["ignore", "pipe", "pipe", "pipe"],
+    });
+    this.#child = child;
+    for (const stream of [child.stdout, child.stderr]) {
+      stream.on("data", (chunk) => {
+        this.log += chunk;
+      });
+    }
+    let sockets = bound.filter((service) => service.address).length;
+    for await (const line of createInterface(child.stdio[3])) {
+      const { socket, port } = JSON.parse(line);
+      this.urls[socket] = `http://127.0.0.1:${port}`;
+      if (--sockets === 0) return this;
+    }
+    throw new Error(`workerd did not start:\n${this.log}`);
+  }
+
+  get pid() {
+    return this.#child.pid;
+  }
+
+  async kill() {
+    const child = this.#child;
+    if (child.exitCode === null && child.signalCode === null)
+      await Promise.all([once(child, "close"), child.kill("SIGKILL")]);
+  }
+
+  async dispose() {
+    await this.kill();
+    rmSync(this.directory, { recursive: true, force: true });
+  }
+}
+
+/** The services of a deployment: `isolates` copies of the Worker named 0, 1, …, of which the first hosts the objects. */
+export function deployment({ isolates = 1, variables = {}, pool = POOL, rigged = false, page = false } = {}) {
+  const rig = fileURLToPath(new URL("rig.js", import.meta.url));
+  const workers = Array.from({ length: isolates }, (_, index) => ({
+    name: `${index}`,
+    modules: rigged ? { "rig.js": rig, ...workerModules } : workerModules,
+    variables: { ...pool, API_TOKEN: TOKEN, ...variables },
+    services: page ? { ASSETS: "assets" } : {},
+    objectsOf: "0",
+    address: "127.0.0.1:0",
+  }));
+  return page ? [...workers, assetsService()] : workers;
+}
+
+/** Starts a deployment that ends with the test `t`. */
+export async function deploy(t, options = {}) {
+  const server = new Workerd();
+  t.after(() => server.dispose());
+  await server.start([...deployment(options), ...(options.beside ?? [])]);
+  return Object.assign(server, {
+    url: server.urls[0],
+    get: (path, options) => call(server.urls[0] + path, options),
+    /** Changes the settings of `rig.js` in one isolate, and gives them all. */
+    rig: async (settings = {}, isolate = 0) =>
+      (await call(`${server.urls[isolate]}/rig`, { method: "POST", body: JSON.stringify(settings) })).json,
+    async redeploy(changes) {
+      await server.kill();
+      await server.start(deployment({ ...options, ...changes }));
+    },
+  });
+}

@@ -1,0 +1,90 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { authorized, deploy, TOKEN } from "../support/workerd.js";
+
+const GUARDED = [
+  ["POST", "/v1/leases"],
+  ["PUT", "/v1/sequences/a"],
+  ["POST", "/v1/sequences/a"],
+  ["GET", "/v1/sequences/a"],
+  ["GET", "/v1/stats"],
+];
+const MINTING = ["/v1/id", "/v1/ids?count=2", "/v1/ulids", "/v1/uuids"];
+
+test("without API_TOKEN the guarded routes are closed, to an empty token too", async (t) => {
+  const { get } = await deploy(t, { variables: { API_TOKEN: " , " } });
+  for (const [method, path] of GUARDED) {
+    const { status, json } = await get(path, { method, headers: { authorization: "Bearer " } });
+    assert.deepEqual([status, json.code], [403, "FORBIDDEN"]);
+  }
+  assert.equal((await get("/v1/id")).status, 200);
+});
+
+test("any listed token works, nothing else does, and none is logged", async (t) => {
+  const server = await deploy(t, { variables: { API_TOKEN: `${TOKEN}, the-next-token` } });
+  for (const authorization of [`Bearer ${TOKEN}`, "bearer  the-next-token"]) {
+    assert.equal((await server.get("/v1/stats", { headers: { authorization } })).status, 200);
+  }
+  const wrong = [
+    "",
+    TOKEN,
+    `Basic ${TOKEN}`,
+    `Bearer ${TOKEN}x`,
+    `Bearer ${TOKEN.slice(0, -1)}`,
+    `Bearer ${TOKEN}, the-next-token`,
+    `Bearer ${"x".repeat(2000)}`,
+  ];
+  for (const authorization of wrong) {
+    for (const [method, path] of GUARDED) {
+      const { status, json, headers } = await server.get(path, { method, headers: { authorization } });
+      assert.deepEqual([status, json.code, headers["www-authenticate"]], [401, "UNAUTHORIZED", "Bearer"]);
+    }
+  }
+  await server.get(`/v1/decode/${TOKEN}`);
+  await server.get(`/${TOKEN}`);
+  await server.kill();
+  assert.match(server.log, /"code":"UNAUTHORIZED"/);
+  assert.doesNotMatch(server.log, /a-token|next-token/);
+});
+
+test("REQUIRE_TOKEN guards every minting route, warm or not", async (t) => {
+  const { get } = await deploy(t, { variables: { REQUIRE_TOKEN: "True" } });
+  for (const path of MINTING) {
+    assert.equal((await get(path, { headers: authorized })).status, 200);
+    assert.equal((await get(path)).status, 401);
+  }
+  for (const path of ["/healthz", "/v1/decode/1", "/openapi.json"]) assert.equal((await get(path)).status, 200);
+});
+
+test("CORS_ORIGINS lists who may read answers, errors and preflights", async (t) => {
+  const { get } = await deploy(t, { variables: { CORS_ORIGINS: "https://App.example.com/, http://localhost:3000" } });
+  for (const [path, method] of [["/v1/id"], ["/v1/id"], ["/v1/ids?count=0"], ["/v1/leases", "OPTIONS"]]) {
+    const from = async (origin) => (await get(path, { method, headers: { origin } })).headers;
+    const allowed = await from("https://app.example.com");
+    assert.deepEqual([allowed["access-control-allow-origin"], allowed.vary], ["https://app.example.com", "Origin"]);
+    assert.equal((await from("https://app.example.com.example.net"))["access-control-allow-origin"], undefined);
+    if (method) assert.match(allowed["access-control-allow-headers"], /Authorization/);
+  }
+});
+
+test("the rate limiter counts each address without a token, and no caller with one", async (t) => {
+  const server = await deploy(t, { rigged: true });
+  await server.rig({ allowance: 2 });
+  const headers = { "cf-connecting-ip": "192.0.2.1" };
+  const statuses = [];
+  for (const path of ["/v1/id", "/v1/id", "/v1/id", "/v1/stats"])
+    statuses.push((await server.get(path, { headers })).status);
+  assert.deepEqual(statuses, [200, 200, 429, 429]);
+  assert.equal((await server.get("/v1/id", { headers })).headers["retry-after"], "10");
+  assert.equal((await server.get("/v1/id", { headers: authorized })).status, 200);
+  assert.deepEqual((await server.rig()).limitedKeys, Array(5).fill("192.0.2.1"));
+});
+
+test("callers without a token cause at most 20 registry calls a second in an isolate, after a burst of 20", async (t) => {
+  const server = await deploy(t, { rigged: true, variables: { MAX_BATCH: "100000" } });
+  const start = Date.now();
+  // Each of these is too large for a standing or a busy lease.
+  for (let nth = 0; nth < 60; nth++) await server.get("/v1/ids?count=17000", { method: "HEAD" });
+  const { objectCalls } = await server.rig();
+  assert.ok(objectCalls > 20 && objectCalls <= 21 + (Date.now() - start) / 50, `${objectCalls}`);
+});

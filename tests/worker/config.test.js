@@ -1,0 +1,66 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { decode } from "edgeflake";
+import { authorized, call, deploy, deployment, POOL, Workerd } from "../support/workerd.js";
+
+test("bad configuration names the variable, and mints nothing", async (t) => {
+  const cases = [
+    ["DATACENTER_ID", {}],
+    ["MACHINE_ID", { DATACENTER_ID: "7" }],
+    ["DATACENTER_ID", { ...POOL, DATACENTER_ID: "32" }],
+    ...["x", "5-3", "-1", "1.5", "0-32", "1,,2"].map((MACHINE_ID) => ["MACHINE_ID", { ...POOL, MACHINE_ID }]),
+    ["NODE_ID", { ...POOL, NODE_ID: "1" }],
+    ["NODE_ID", { NODE_ID: "1024" }],
+    ["NODE_ID", { ...POOL, LAYOUT: "sonyflake" }],
+    ["NODE_ID", { NODE_ID: "0-1000000", LAYOUT: "epoch=0,time:41,node:20,sequence:2" }],
+    ...["nope", "linkedin", "epoch=0,tick=2s,time:40,sequence:8"].map((LAYOUT) => ["LAYOUT", { NODE_ID: "0", LAYOUT }]),
+    ["MAX_LEAD_MS", { ...POOL, MAX_LEAD_MS: "Infinity" }],
+    ["MAX_BATCH", { ...POOL, MAX_BATCH: "100001" }],
+    ...["yesterday", "1798197087482", "9223372036854775807"].map((AFTER) => ["AFTER", { ...POOL, AFTER }]),
+    ["REGISTRY_NAME", { ...POOL, REGISTRY_NAME: "second" }],
+    ["REQUIRE_TOKEN", { ...POOL, REQUIRE_TOKEN: "yes" }],
+    ["REQUIRE_TOKEN", { ...POOL, REQUIRE_TOKEN: "true" }],
+    ["API_TOKEN", { ...POOL, API_TOKEN: "sécret" }],
+    ["CORS_ORIGINS", { ...POOL, CORS_ORIGINS: "example.com" }],
+  ];
+  const server = new Workerd();
+  t.after(() => server.dispose());
+  await server.start(
+    deployment({ isolates: cases.length }).map((service, index) => ({ ...service, variables: cases[index][1] })),
+  );
+  for (const [index, [variable]] of cases.entries()) {
+    for (const path of ["/v1/id", "/v1/id", "/v1/ids?count=2", "/healthz"]) {
+      const { status, json } = await call(server.urls[index] + path);
+      assert.deepEqual([status, json.code], [500, "CONFIG_INVALID"], `${variable} ${path}`);
+      assert.ok(json.detail.startsWith(`${variable}: `), json.detail);
+    }
+  }
+  assert.doesNotMatch(server.log, /sécret/);
+});
+
+for (const [layout, node] of [
+  ["safe53", 9],
+  ["sonyflake", 40_000],
+  ["mastodon", 0],
+  ["epoch=2025-01-01,tick=1s,time:32,a:4,sequence:16,b:4", 171],
+]) {
+  test(`NODE_ID and LAYOUT ${layout}`, async (t) => {
+    const { get } = await deploy(t, { pool: { NODE_ID: `${node}`, LAYOUT: layout } });
+    const ids = [(await get("/v1/id")).json.id, ...(await get("/v1/ids?count=3000")).json.ids];
+    assert.equal(new Set(ids).size, 3001);
+    assert.ok(ids.every((id) => decode(id, { layout }).node === node));
+    assert.ok(Math.abs((await get(`/v1/decode/${ids[0]}`)).json.unixMs - Date.now()) < 10_000);
+  });
+}
+
+test("the largest batch stays within the lead, and within 32 MB", async (t) => {
+  const { get } = await deploy(t, { variables: { MAX_BATCH: "100000", MAX_LEAD_MS: "0" } });
+  for (const path of ["ids?", "ids?encoding=base62&", "uuids?", "ids?"]) {
+    const { ids } = (await get(`/v1/${path}count=100000`)).json;
+    assert.equal(new Set(ids).size, 100_000);
+  }
+  const { ids } = (await get("/v1/ids?count=100000")).json;
+  assert.ok(decode(ids.at(-1)).unixMs <= Date.now());
+  const { isolate } = (await get("/v1/stats", { headers: authorized })).json;
+  assert.ok(isolate.wasmMemoryBytes < 32e6, `${isolate.wasmMemoryBytes}`);
+});
