@@ -1,0 +1,195 @@
+// The packed tarball, installed outside the checkout, in every runtime that the docs claim.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
+import {
+  copyFileSync,
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { createServer } from "node:http";
+import { createRequire } from "node:module";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { gzipSync } from "node:zlib";
+import { buildSync } from "esbuild";
+import { condaPrefix } from "../../scripts/lib/cache.js";
+import { root } from "../../scripts/lib/shell.js";
+import { launchChromium, noChromium } from "../support/chromium.js";
+import { call, Workerd } from "../support/workerd.js";
+import { dryRun } from "../support/wrangler.js";
+
+const tools = join(root, "tests/package/tools/node_modules");
+const app = mkdtempSync(join(tmpdir(), "edgeflake-app-"));
+after(() => rmSync(app, { recursive: true, force: true }));
+const env = {
+  ...process.env,
+  NO_COLOR: "1",
+  DENO_NO_UPDATE_CHECK: "1",
+  DO_NOT_TRACK: "1",
+  NODE_TEST_CONTEXT: undefined,
+};
+const run = (command, args, cwd = app) =>
+  execFileSync(command, args, { cwd, env, encoding: "utf8", stdio: "pipe", timeout: 600_000 }).trim();
+
+const [packed] = JSON.parse(run("npm", ["pack", "--json", "--pack-destination", app], root));
+const tarball = join(app, packed.filename);
+cpSync(join(import.meta.dirname, "fixtures"), app, { recursive: true });
+writeFileSync(join(app, "package.json"), '{ "type": "module", "private": true }');
+run("npm", ["install", "--offline", "--no-audit", "--no-fund", tarball]);
+
+/** The native program in a platform package, which needs no install script. */
+function binary(scope, path) {
+  const names = readdirSync(join(tools, scope)).sort((a, b) => a.length - b.length);
+  return join(tools, scope, names[0], path);
+}
+
+for (const major of [20, 24]) {
+  test(`Node ${major}, by import and by require`, () => {
+    const candidates = [process.execPath, process.env.npm_node_execpath].filter(Boolean);
+    const node =
+      candidates.find((path) => run(path, ["--version"]).startsWith(`v${major}.`)) ??
+      join(condaPrefix(`node-${major}`, [`nodejs=${major}`], `This test needs Node.js ${major}.`), "bin/node");
+    for (const file of ["esm.js", "cjs.cjs"]) assert.equal(run(node, [file]), "ok discord");
+    assert.match(run(node, ["node_modules/.bin/edgeflake", "new", "--node", "1"]), /^\d{18,19}$/);
+  });
+}
+
+test("Bun", () => {
+  for (const file of ["esm.js", "cjs.cjs"])
+    assert.equal(run(binary("@oven", "bin/bun"), ["--no-install", file]), "ok discord");
+});
+
+test("Deno, without permissions", () => {
+  assert.equal(run(binary("@deno", "deno"), ["run", "--no-prompt", "--cached-only", "esm.js"]), "ok discord");
+});
+
+test("bundled to one file, with node_modules gone", (t) => {
+  const elsewhere = mkdtempSync(join(tmpdir(), "edgeflake-bundle-"));
+  t.after(() => rmSync(elsewhere, { recursive: true }));
+  for (const entry of ["esm.js", "cjs.cjs"]) {
+    buildSync({
+      absWorkingDir: app,
+      entryPoints: [entry],
+      bundle: true,
+      platform: "node",
+      outfile: join(elsewhere, "one.cjs"),
+    });
+    assert.equal(run(process.execPath, ["one.cjs"], elsewhere), "ok discord");
+  }
+});
+
+test("workerd, as wrangler bundles it", async (t) => {
+  writeFileSync(join(app, "wrangler.toml"), 'name = "app"\nmain = "worker.js"\ncompatibility_date = "2026-12-01"');
+  const server = new Workerd();
+  t.after(() => server.dispose());
+  await server.start([{ name: "app", modules: dryRun(app, join(app, "out/worker")).modules, address: "127.0.0.1:0" }]);
+  assert.equal((await call(server.urls.app)).text, "ok discord NODE_NOT_EXCLUSIVE");
+});
+
+test("Chromium", { skip: noChromium }, async (t) => {
+  const server = createServer(({ url }, response) => {
+    response.setHeader("content-type", url.endsWith(".js") ? "text/javascript" : "text/html");
+    response.end(url.endsWith(".ico") ? "" : readFileSync(join(app, url)));
+  }).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const browser = await launchChromium();
+  t.after(() => Promise.all([browser.close(), server.close()]));
+
+  const script = (path) => `<script type="module" src="/${path}"></script>`;
+  const pageWith = (name, html) => {
+    writeFileSync(join(app, `${name}.html`), html);
+    return `${name}.html`;
+  };
+  const builds = {
+    "a plain module script": () =>
+      pageWith(
+        "plain",
+        `<script type="importmap">{"imports":{"edgeflake":"/node_modules/edgeflake/dist/esm/index.js"}}</script>${script("browser.js")}`,
+      ),
+    esbuild() {
+      buildSync({
+        absWorkingDir: app,
+        entryPoints: ["browser.js"],
+        bundle: true,
+        minify: true,
+        outfile: "out/esbuild.js",
+      });
+      return pageWith("esbuild", script("out/esbuild.js"));
+    },
+    Vite() {
+      pageWith("index", script("browser.js"));
+      run(process.execPath, [join(tools, "vite/bin/vite.js"), "build", "--base", "./", "--outDir", "out/vite"]);
+      return "out/vite/index.html";
+    },
+    async webpack() {
+      const options = {
+        mode: "production",
+        context: app,
+        entry: "./browser.js",
+        output: { path: join(app, "out"), filename: "webpack.js" },
+      };
+      const stats = await new Promise((resolve) =>
+        createRequire(`${tools}/`)("webpack")(options, (_, stats) => resolve(stats)),
+      );
+      assert.deepEqual([...stats.compilation.errors, ...stats.compilation.warnings], []);
+      return pageWith("webpack", script("out/webpack.js"));
+    },
+  };
+  for (const [name, build] of Object.entries(builds)) {
+    await t.test(name, async () => {
+      const page = await browser.newPage();
+      await page.goto(`http://127.0.0.1:${server.address().port}/${await build()}`);
+      assert.equal(await page.evaluate(() => globalThis.result), "ok");
+    });
+  }
+});
+
+test("the main entry is at most 40 KB gzipped, and carries nothing of inspect", (t) => {
+  const { outputFiles, metafile } = buildSync({
+    absWorkingDir: app,
+    stdin: { contents: 'export * from "edgeflake"', resolveDir: app },
+    bundle: true,
+    format: "esm",
+    minify: true,
+    write: false,
+    metafile: true,
+  });
+  assert.deepEqual(Object.keys(metafile.inputs), ["node_modules/edgeflake/dist/esm/index.js", "<stdin>"]);
+  const shipped = ["esm", "cjs"].map((format) =>
+    readFileSync(join(app, "node_modules/edgeflake/dist", format, "index.js")),
+  );
+  const sizes = [outputFiles[0].contents, ...shipped].map((bytes) => gzipSync(bytes).length);
+  t.diagnostic(`minified, ESM and CommonJS: ${sizes.join(", ")} bytes`);
+  assert.ok(sizes.every((size) => size <= 40_000));
+  const wasm = (name) => readFileSync(join(app, `node_modules/edgeflake/dist/workerd/${name}.wasm`));
+  assert.deepEqual([wasm("inspect").includes("ksuid"), wasm("core").includes("ksuid")], [true, false]);
+});
+
+test("its types hold under both module systems", () => {
+  mkdirSync(join(app, "types"));
+  for (const extension of ["mts", "cts"]) copyFileSync(join(app, "typed.ts"), join(app, `types/typed.${extension}`));
+  const options = [
+    "--strict",
+    "--noEmit",
+    "--module",
+    "nodenext",
+    "--lib",
+    "es2022,webworker",
+    "types/typed.mts",
+    "types/typed.cts",
+  ];
+  assert.equal(run(join(root, "node_modules/.bin/tsc"), options), "");
+});
+
+test("publint and arethetypeswrong pass", () => {
+  assert.match(run(join(tools, ".bin/publint"), ["run", tarball, "--strict"]), /All good|Suggestions/);
+  assert.match(run(join(tools, ".bin/attw"), [tarball, "--no-definitely-typed"]), /No problems found/);
+});

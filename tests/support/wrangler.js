@@ -1,0 +1,40 @@
+import { execFileSync, spawnSync } from "node:child_process";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { root } from "../../scripts/lib/shell.js";
+
+// wrangler tries outside hosts even with metrics off, so where the system allows, it runs with only loopback.
+const isolation = [
+  ["unshare", "--net"],
+  ["unshare", "--net", "--map-root-user"],
+]
+  .map((command) => [...command, "sh", "-c", 'ip link set lo up && exec "$@"', "sh"])
+  .find(([command, ...args]) => spawnSync(command, [...args, "true"]).status === 0);
+
+/** Runs a command that uses wrangler, and gives its output. */
+export function offline(words, cwd = root) {
+  const [command, ...args] = [...(isolation ?? []), ...words];
+  const env = { ...process.env, WRANGLER_SEND_METRICS: "false", WRANGLER_HIDE_BANNER: "true", NO_COLOR: "1" };
+  return execFileSync(command, args, { cwd, env, encoding: "utf8", stdio: "pipe", timeout: 600_000 });
+}
+
+/** `wrangler deploy --dry-run` of the project in `cwd`: what it printed, and the modules that it would upload. */
+export function dryRun(cwd, outdir, args = []) {
+  const output = offline(
+    [
+      process.execPath,
+      join(root, "node_modules/wrangler/bin/wrangler.js"),
+      "deploy",
+      "--dry-run",
+      "--outdir",
+      outdir,
+      ...args,
+    ],
+    cwd,
+  );
+  const names = [".js", ".wasm"].flatMap((extension) => readdirSync(outdir).filter((name) => name.endsWith(extension)));
+  return {
+    output,
+    modules: Object.fromEntries(names.map((name) => [name.endsWith(".js") ? name : `./${name}`, join(outdir, name)])),
+  };
+}
