@@ -1,13 +1,9 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { Agent, request } from "node:http";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
-import { assetsService, workerdBinary, workerModules, writeWorkerdConfig } from "../../scripts/lib/workerd.js";
+import { assetsService, workerModules } from "../../scripts/lib/workerd.js";
+import { Workerd } from "../../scripts/lib/workerd-process.js";
 
+export { Workerd };
 export const TOKEN = "a-token-for-tests";
 export const POOL = { DATACENTER_ID: "7", MACHINE_ID: "23" };
 export const authorized = { authorization: `Bearer ${TOKEN}` };
@@ -33,54 +29,6 @@ export function call(url, { body, ...options } = {}) {
     outgoing.on("timeout", () => outgoing.destroy(Object.assign(new Error(`${url} hung`), { hung: true })));
     outgoing.on("error", reject).end(body);
   });
-}
-
-/** Real workerd processes, one after another, on one storage directory and the same ports. */
-export class Workerd {
-  directory = realpathSync(mkdtempSync(join(tmpdir(), "edgeflake-")));
-  urls = {};
-  log = "";
-  #child;
-
-  async start(services) {
-    this.services = services;
-    const bound = services.map((service) => ({
-      ...service,
-      address: service.address && (this.urls[service.name]?.replace("http://", "") ?? service.address),
-    }));
-    const config = writeWorkerdConfig(this.directory, bound);
-    const child = spawn(workerdBinary, ["serve", config, "--control-fd=3"], {
-      stdio: ["ignore", "pipe", "pipe", "pipe"],
-    });
-    this.#child = child;
-    for (const stream of [child.stdout, child.stderr]) {
-      stream.on("data", (chunk) => {
-        this.log += chunk;
-      });
-    }
-    let sockets = bound.filter((service) => service.address).length;
-    for await (const line of createInterface(child.stdio[3])) {
-      const { socket, port } = JSON.parse(line);
-      this.urls[socket] = `http://127.0.0.1:${port}`;
-      if (--sockets === 0) return this;
-    }
-    throw new Error(`workerd did not start:\n${this.log}`);
-  }
-
-  get pid() {
-    return this.#child.pid;
-  }
-
-  async kill() {
-    const child = this.#child;
-    if (child.exitCode === null && child.signalCode === null)
-      await Promise.all([once(child, "close"), child.kill("SIGKILL")]);
-  }
-
-  async dispose() {
-    await this.kill();
-    rmSync(this.directory, { recursive: true, force: true });
-  }
 }
 
 /** The services of a deployment: `isolates` copies of the Worker named 0, 1, …, of which the first hosts the objects. */
