@@ -27,6 +27,8 @@ import { folder } from "./tools.js";
  * @property {{ uid?: number, gid?: number }} user Whom servers run as, where that is not the current user.
  */
 
+const MICROMAMBA = process.env.MAMBA_EXE || "micromamba";
+
 /** PostgreSQL refuses to run as root. */
 function serverUser() {
   if (process.getuid?.() !== 0) return {};
@@ -77,8 +79,7 @@ function reinstall({ bindir, sharedir, pkglibdir, condaPrefix }, base) {
     .map((file) => JSON.parse(readFileSync(join(records, file), "utf8")).url);
   // Copies, since handing over a hard link would hand over the cache's own file.
   const options = ["--yes", "--quiet", "--always-copy", "--prefix", join(base, condaPrefix)];
-  const env = { ...process.env, MAMBA_REGISTER_ENVS: "false" };
-  run(process.env.MAMBA_EXE || "micromamba", ["create", ...options, ...urls], { env });
+  run(MICROMAMBA, ["create", ...options, ...urls]);
 }
 
 /**
@@ -95,8 +96,8 @@ export async function withSandbox(postgres, work) {
   // Ctrl-C reaches the servers too, and `work` ends with them. Without a listener nothing would be removed.
   const carryOn = () => {};
   process.on("SIGINT", carryOn);
+  const base = join(directory, "install");
   try {
-    const base = join(directory, "install");
     reinstall(postgres, base);
     const [bindir, sharedir] = [join(base, postgres.bindir), join(base, postgres.sharedir)];
     copyTree(join(built, "lib"), join(base, postgres.pkglibdir));
@@ -106,6 +107,9 @@ export async function withSandbox(postgres, work) {
     handOver(directory, user);
     return await work({ directory, bindir, sharedir, clockLibrary, user });
   } finally {
+    // micromamba keeps a list of its prefixes in the user's home.
+    if (postgres.condaPrefix)
+      output(MICROMAMBA, ["env", "remove", "--yes", "--prefix", join(base, postgres.condaPrefix)]);
     rmSync(directory, { recursive: true, force: true });
     process.off("SIGINT", carryOn);
   }
