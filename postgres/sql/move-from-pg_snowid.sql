@@ -12,6 +12,7 @@ DECLARE
   definition text;
   routine regprocedure;
   keyed record;
+  has_values boolean;
   greatest_id bigint;
 BEGIN
   -- A superuser runs this, so no name may resolve to another role's object.
@@ -48,31 +49,37 @@ BEGIN
 
   -- pg_snowid may have run ahead of the clock, and stored nothing of it but the rows.
   FOR keyed IN
-    SELECT DISTINCT attrelid::regclass AS relation, attname AS name, typcategory = 'S' AS is_base62
+    SELECT DISTINCT attrelid::regclass AS relation, attname AS name,
+      format('%s.%I', attrelid::regclass, attname) AS title,
+      CASE
+        WHEN typcategory = 'N' AND proname ~ 'generate$' THEN 'number'
+        WHEN typcategory = 'S' AND proname ~ 'base62$' THEN 'base62'
+      END AS form
     FROM pg_depend uses
     JOIN pg_attrdef ON uses.classid = 'pg_attrdef'::regclass AND uses.objid = pg_attrdef.oid
     JOIN pg_attribute ON (attrelid, attnum) = (adrelid, adnum)
     JOIN pg_class ON pg_class.oid = attrelid AND relkind IN ('r', 'p') AND relpersistence <> 't'
-    JOIN pg_type ON pg_type.oid = atttypid AND typcategory IN ('N', 'S')
+    JOIN pg_type ON pg_type.oid = atttypid
     JOIN pg_proc ON uses.refclassid = 'pg_proc'::regclass AND uses.refobjid = pg_proc.oid
-    WHERE pg_proc.oid = ANY (kept::oid[]) AND proname ~ '^snowid_(try_)?generate(_base62)?$'
-      AND (typcategory = 'S') = (proname ~ '_base62$')
+    WHERE pg_proc.oid = ANY (kept::oid[]) AND proname ~ 'generate'
   LOOP
-    EXECUTE format(
-      CASE WHEN keyed.is_base62
+    EXECUTE format('SELECT count(%2$I) > 0, %3$s FROM %1$s', keyed.relation, keyed.name, format(
+      CASE keyed.form
+        WHEN 'number' THEN 'max(%1$I) FILTER (WHERE %1$I >= 0)'
         -- The pattern passes over text that cannot be an ID, such as keys from before pg_snowid.
-        THEN 'SELECT max(edgeflake_move.edgeflake_from_base62(%1$I::text)) FROM %2$s
-              WHERE %1$I::text COLLATE "C" ~ ''^[0-9]?[0-9A-Za-z]{1,10}$'''
-        ELSE 'SELECT max(%1$I) FROM %2$s WHERE %1$I >= 0'
-      END, keyed.name, keyed.relation) INTO greatest_id;
+        WHEN 'base62' THEN 'max(edgeflake_move.edgeflake_from_base62(%1$I::text))
+                            FILTER (WHERE %1$I::text COLLATE "C" ~ ''^[0-9]?[0-9A-Za-z]{1,10}$'')'
+        ELSE 'NULL'
+      END, keyed.name)) INTO has_values, greatest_id;
+    CONTINUE WHEN NOT has_values;
     -- A day ahead is no generator's lead, and skipping there would move the time in every later ID.
-    IF edgeflake_move.edgeflake_time(greatest_id) > clock_timestamp() + interval '1 day' THEN
-      RAISE WARNING '%.% holds %, of %, which was not skipped', keyed.relation, quote_ident(keyed.name), greatest_id,
-          edgeflake_move.edgeflake_time(greatest_id)
-        USING HINT = 'Call edgeflake_skip_past() with the greatest ID that pg_snowid made for that column.';
-    ELSE
+    IF edgeflake_move.edgeflake_time(greatest_id) <= clock_timestamp() + interval '1 day' THEN
       PERFORM edgeflake_move.edgeflake_skip_past(greatest_id, force => true);
-      RAISE NOTICE 'skipped past %.%', keyed.relation, quote_ident(keyed.name);
+      RAISE NOTICE 'skipped past % of %', greatest_id, keyed.title;
+    ELSE
+      RAISE WARNING 'did not skip past %: %', keyed.title, coalesce(
+          'its greatest ID is of ' || edgeflake_move.edgeflake_time(greatest_id), 'its values are not bare IDs')
+        USING HINT = 'Call edgeflake_skip_past() with the greatest ID that pg_snowid made for that column.';
     END IF;
   END LOOP;
 

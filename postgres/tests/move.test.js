@@ -58,15 +58,24 @@ test("defaults, views and grants carry on, above the IDs that pg_snowid ran ahea
   assert.equal(await restored.value("INSERT INTO users DEFAULT VALUES RETURNING id"), next + 1n);
 });
 
-test("a value years ahead is reported, and moves no generator", async (t) => {
+test("columns that cannot be skipped past are reported, and move no generator", async (t) => {
   const { db, nowUnixMs } = await serverToMove(t);
   const notices = [];
   db.client.on("notice", (notice) => notices.push(`${notice.severity}: ${notice.message}`));
-  const far = idOf(nowUnixMs + 1e11, 0, 0);
-  await db.run("CREATE EXTENSION pg_snowid; CREATE TABLE t (id bigint DEFAULT snowid_generate(1))");
-  await db.run("INSERT INTO t VALUES ($1)", [far]);
+  await db.run(`
+    CREATE EXTENSION pg_snowid;
+    CREATE TABLE t (
+      far bigint DEFAULT snowid_generate(1), decimal text DEFAULT snowid_generate(2)::text,
+      prefixed text DEFAULT 'user_' || snowid_generate_base62(3), sound bigint DEFAULT snowid_try_generate(4),
+      unused bigint DEFAULT snowid_generate(5));
+    INSERT INTO t VALUES (${idOf(nowUnixMs + 1e11, 0, 0)}, '151819733950271234', 'user_2qPfVQh7Jw9', 7, NULL)`);
   await db.run(MOVE);
-  assert.match(notices.join("\n"), new RegExp(`WARNING: public.t.id holds ${far}, of .*, which was not skipped`));
+  assert.deepEqual(notices.map((notice) => notice.replace(/\d{4}-.*/, "…")).sort(), [
+    "NOTICE: skipped past 7 of public.t.sound",
+    'WARNING: did not skip past public.t."decimal": its values are not bare IDs',
+    "WARNING: did not skip past public.t.far: its greatest ID is of …",
+    "WARNING: did not skip past public.t.prefixed: its values are not bare IDs",
+  ]);
   assert.equal(await db.value("SELECT snowid_generate(1)"), idOf(nowUnixMs, 1, 0));
 });
 
