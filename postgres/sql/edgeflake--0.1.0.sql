@@ -8,7 +8,7 @@ COMMENT ON FUNCTION edgeflake_generate IS 'An ID that is unique across all table
 
 CREATE FUNCTION snowid_generate(table_id oid) RETURNS bigint
   LANGUAGE c VOLATILE STRICT PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'snowid_generate_wrapper';
-COMMENT ON FUNCTION snowid_generate IS 'An ID that is unique for its table id; runs ahead of the clock rather than wait';
+COMMENT ON FUNCTION snowid_generate IS 'An ID unique for its table id; runs ahead of the clock rather than wait';
 
 CREATE FUNCTION snowid_generate_base62(table_id oid) RETURNS text
   LANGUAGE c VOLATILE STRICT PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'snowid_generate_base62_wrapper';

@@ -1,4 +1,4 @@
-// Finds a PostgreSQL to build for and the tools that pgrx needs: the machine's own where they will do, else pinned ones.
+// Finds a PostgreSQL and the tools that pgrx needs: the machine's own where they will do, else pinned ones.
 
 import { existsSync } from "node:fs";
 import { machine } from "node:os";

@@ -1,7 +1,7 @@
 //! `edgeflake.state` in the data directory: all that outlives the server's memory.
 //!
-//! Every format has the same frame, so that any release can tell a damaged file from a newer one: `EDGEFLAK`, the format
-//! as a u32, a body, and the CRC-32 of all before it. Numbers are little-endian. The body of format 1 is:
+//! Every format has the same frame, so that any release can tell a damaged file from a newer one: `EDGEFLAK`, the
+//! format as a u32, a body, and the CRC-32 of all before it. Numbers are little-endian. The body of format 1 is:
 //!
 //! | bytes | content                                                |
 //! |-------|--------------------------------------------------------|
