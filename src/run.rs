@@ -20,6 +20,13 @@ impl Run {
         Self { packing, fixed_bits, sequences, tick: first.0, sequence: first.1, len }
     }
 
+    /// A run over the whole sequence range, from a tick and a sequence value joined.
+    #[inline(always)]
+    pub(crate) fn at(packing: Packing, fixed_bits: u64, position: u64, len: u64) -> Self {
+        let range = packing.sequence_count();
+        Self::new(packing, fixed_bits, 0..range, (position >> packing.sequence_bits(), position & (range - 1)), len)
+    }
+
     /// How many IDs are left.
     #[inline]
     pub fn remaining(&self) -> u64 {

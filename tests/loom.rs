@@ -22,7 +22,11 @@ fn model(mode: OnRollback, lead: Duration, offset: fn(u64) -> i64, check: fn(&[V
         let threads = [1, 3].map(|count| {
             let generator = Arc::clone(&generator);
             loom::thread::spawn(move || {
-                let first = if lead.is_zero() { generator.try_batch(count) } else { generator.batch(count) };
+                let first = match count {
+                    _ if lead.is_zero() => generator.try_batch(count),
+                    1 => generator.next_id().map(|id| vec![id]),
+                    _ => generator.batch(count),
+                };
                 first
                     .unwrap_or_default()
                     .into_iter()

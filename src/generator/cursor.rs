@@ -44,30 +44,62 @@ enum Outcome {
     Flip { now_unix_ms: u64, high_unix_ms: u64 },
 }
 
+/// A reading of the clock, and a lane's highest reading before it.
+#[derive(Clone, Copy, Debug)]
+pub struct Reading {
+    high_unix_ms: u64,
+    now_unix_ms: u64,
+}
+
 impl Lane {
     /// Claims up to `count` IDs, which is at least 1. [`OnRollback::Flip`] needs several lanes, and here refuses.
-    #[inline(always)]
+    #[inline]
     pub fn claim(&self, rules: &Rules, clock: impl Fn() -> u64, count: u64, reach: Reach) -> Result<Claim, Error> {
-        match self.attempt(rules, rules.node_bits, clock, count, reach)? {
+        match self.attempt(rules, rules.node_bits, None, &clock, count, reach)? {
             Outcome::Claim(claim) => Ok(claim),
             Outcome::Flip { now_unix_ms, high_unix_ms } => Err(rules.rollback(now_unix_ms, high_unix_ms)),
         }
     }
 
     #[inline(always)]
+    fn read(&self, clock: impl Fn() -> u64) -> Reading {
+        // Loaded before the clock is read, or another thread's later reading would look like a rollback.
+        let high_unix_ms = self.high_unix_ms.load(Acquire);
+        Reading { high_unix_ms, now_unix_ms: clock() }
+    }
+
+    #[inline(always)]
+    fn note(&self, reading: Reading) {
+        if reading.now_unix_ms > reading.high_unix_ms {
+            self.high_unix_ms.fetch_max(reading.now_unix_ms, Release);
+        }
+    }
+
+    #[inline(always)]
+    fn usual_id(&self, rules: &Rules, reading: Reading) -> Option<u64> {
+        let mut next = self.next.load(Acquire);
+        loop {
+            let first = rules.usual(next, reading.high_unix_ms, reading.now_unix_ms)?;
+            self.note(reading);
+            match self.next.compare_exchange(next, first + 1, AcqRel, Acquire) {
+                Ok(_) => return Some(Run::at(rules.packing, rules.node_bits, first, 1).first_id()),
+                Err(later) => next = later,
+            }
+        }
+    }
+
     fn attempt(
         &self,
         rules: &Rules,
         fixed_bits: u64,
-        clock: impl Fn() -> u64,
+        mut taken: Option<Reading>,
+        clock: &dyn Fn() -> u64,
         count: u64,
         reach: Reach,
     ) -> Result<Outcome, Error> {
         let packing = &rules.packing;
         'read: loop {
-            // Loaded before the clock is read, or another thread's later reading would look like a rollback.
-            let high_unix_ms = self.high_unix_ms.load(Acquire);
-            let now_unix_ms = clock();
+            let reading @ Reading { high_unix_ms, now_unix_ms } = taken.take().unwrap_or_else(|| self.read(clock));
             let mut state = State {
                 next: self.next.load(Acquire),
                 high_unix_ms,
@@ -76,9 +108,7 @@ impl Lane {
             };
             loop {
                 let step = rules.step(state, now_unix_ms, count, reach)?;
-                if now_unix_ms > high_unix_ms {
-                    self.high_unix_ms.fetch_max(now_unix_ms, Release);
-                }
+                self.note(reading);
                 match step {
                     Step::Issue { first, len, logical } => {
                         if let Err(next) = self.next.compare_exchange(state.next, first + len, AcqRel, Acquire) {
@@ -90,9 +120,7 @@ impl Lane {
                             let next_tick = packing.tick_near(now_unix_ms) + 1;
                             self.paced_until_unix_ms.store(packing.unix_ms_of(next_tick), Relaxed);
                         }
-                        let range = packing.sequence_count();
-                        let first = (first >> packing.sequence_bits(), first & (range - 1));
-                        return Ok(Outcome::Claim(Claim::Ids(Run::new(*packing, fixed_bits, 0..range, first, len))));
+                        return Ok(Outcome::Claim(Claim::Ids(Run::at(*packing, fixed_bits, first, len))));
                     }
                     // Another thread has read a later time since, so this reading is no reason to wait.
                     Step::Wait(_) if self.high_unix_ms.load(Acquire) > high_unix_ms.max(now_unix_ms) => continue 'read,
@@ -169,29 +197,33 @@ impl Minter {
         &self.rules
     }
 
-    /// Claims up to `count` IDs, which is at least 1.
+    /// One ID, if nothing unusual is going on. Otherwise the reading that it took, if any, for [`claim`](Self::claim).
     #[inline(always)]
-    pub fn claim(&self, clock: impl Fn() -> u64, count: u64, reach: Reach) -> Result<Claim, Error> {
+    pub fn usual_id(&self, clock: impl Fn() -> u64) -> Result<u64, Option<Reading>> {
         if self.rules.options.on_rollback == OnRollback::Flip {
-            return self.claim_flipping(&clock, count, reach);
+            return Err(None);
         }
-        self.cursor.first.claim(&self.rules, clock, count, reach)
+        let reading = self.cursor.first.read(clock);
+        self.cursor.first.usual_id(&self.rules, reading).ok_or(Some(reading))
     }
 
-    #[inline(never)]
-    fn claim_flipping(&self, clock: &dyn Fn() -> u64, count: u64, reach: Reach) -> Result<Claim, Error> {
+    /// Claims up to `count` IDs, which is at least 1. The clock is read unless a reading has just been `taken`.
+    pub fn claim(
+        &self,
+        mut taken: Option<Reading>,
+        clock: &dyn Fn() -> u64,
+        count: u64,
+        reach: Reach,
+    ) -> Result<Claim, Error> {
         let rules = &self.rules;
-        let mut value = self.cursor.flipped_to.load(Acquire);
-        let mut rolled_back_to = None;
+        let mut value = self.current_value();
         loop {
-            let fixed_bits = rules.node_bits | value << rules.packing.rollback_mask().trailing_zeros();
-            // A flip is tried with the reading that caused it, so that one rollback uses one value.
-            let reading = std::cell::Cell::new(rolled_back_to);
-            let clock = || reading.take().unwrap_or_else(clock);
-            let (now_unix_ms, high_unix_ms) = match self.lane(value).attempt(rules, fixed_bits, clock, count, reach)? {
-                Outcome::Claim(claim) => return Ok(claim),
-                Outcome::Flip { now_unix_ms, high_unix_ms } => (now_unix_ms, high_unix_ms),
-            };
+            let fixed_bits = rules.node_bits | value.unbounded_shl(rules.packing.rollback_mask().trailing_zeros());
+            let (now_unix_ms, high_unix_ms) =
+                match self.lane(value).attempt(rules, fixed_bits, taken, clock, count, reach)? {
+                    Outcome::Claim(claim) => return Ok(claim),
+                    Outcome::Flip { now_unix_ms, high_unix_ms } => (now_unix_ms, high_unix_ms),
+                };
             let following = (value + 1) % (self.cursor.others.len() as u64 + 1);
             let tick_end = (rules.packing.tick_near(now_unix_ms) + 1) << rules.packing.sequence_bits();
             let lane = self.lane(following);
@@ -199,16 +231,21 @@ impl Minter {
                 && lane
                     .latest_unix_ms(rules)
                     .is_none_or(|latest| rules.packing.tick_near(latest) < rules.packing.tick_near(now_unix_ms));
-            (value, rolled_back_to) = match self.cursor.flipped_to.load(Acquire) {
+            (value, taken) = match self.cursor.flipped_to.load(Acquire) {
                 // Another thread has flipped for the same rollback.
                 current if current != value => (current, None),
                 _ if !unused => return Err(rules.rollback(now_unix_ms, high_unix_ms)),
                 _ => match self.cursor.flipped_to.compare_exchange(value, following, AcqRel, Acquire) {
-                    Ok(_) => (following, Some(now_unix_ms)),
+                    // Tried with the reading that caused it, so that one rollback uses one value.
+                    Ok(_) => (following, Some(lane.read(|| now_unix_ms))),
                     Err(current) => (current, None),
                 },
             };
         }
+    }
+
+    fn current_value(&self) -> u64 {
+        if self.rules.options.on_rollback == OnRollback::Flip { self.cursor.flipped_to.load(Acquire) } else { 0 }
     }
 
     fn lane(&self, value: u64) -> &Lane {
@@ -217,8 +254,7 @@ impl Minter {
 
     /// How far the latest ID is ahead of the clock, and how far the clock is behind its highest reading.
     pub fn lead_and_rollback_ms(&self, now_unix_ms: u64) -> (u64, u64) {
-        let flips = self.rules.options.on_rollback == OnRollback::Flip;
-        let lane = self.lane(if flips { self.cursor.flipped_to.load(Acquire) } else { 0 });
+        let lane = self.lane(self.current_value());
         let lead_ms = lane.latest_unix_ms(&self.rules).unwrap_or(0).saturating_sub(now_unix_ms);
         (lead_ms, lane.high_unix_ms.load(Acquire).saturating_sub(now_unix_ms))
     }

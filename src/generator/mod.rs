@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 pub use builder::Builder;
-use cursor::{Claim, Minter};
+use cursor::{Claim, Minter, Reading};
 use pause::Stopwatch;
 pub use step::OnRollback;
 use step::{Reach, Wait};
@@ -79,7 +79,15 @@ impl<C: Clock> Generator<C> {
     /// The next ID. Blocks until the next tick if this one is used up and no lead is left.
     #[inline]
     pub fn next_id(&self) -> Result<Id, Error> {
-        match self.claim(1, Reach::Allowed)? {
+        match self.minter.usual_id(|| self.clock.unix_ms()) {
+            Ok(id) => Ok(id.into()),
+            Err(taken) => self.unusual_id(taken),
+        }
+    }
+
+    #[cold]
+    fn unusual_id(&self, taken: Option<Reading>) -> Result<Id, Error> {
+        match self.minter.claim(taken, &|| self.clock.unix_ms(), 1, Reach::Allowed)? {
             Claim::Ids(run) => Ok(run.first_id().into()),
             Claim::Wait(wait) => Ok(self.block(wait, 1)?.first_id().into()),
         }
@@ -160,7 +168,7 @@ impl<C: Clock> Generator<C> {
 
     #[inline(always)]
     fn claim(&self, count: u64, reach: Reach) -> Result<Claim, Error> {
-        self.minter.claim(|| self.clock.unix_ms(), count, reach)
+        self.minter.claim(None, &|| self.clock.unix_ms(), count, reach)
     }
 
     #[cold]

@@ -4,6 +4,8 @@
 //! [`State::next`] only rises, and only positions from it on are issued. The rest decides when, never whether, an ID is
 //! safe.
 
+use std::ops::Range;
+
 use crate::layout::{Packing, Tick};
 use crate::{Error, Id, Layout, error, iso8601};
 
@@ -50,6 +52,8 @@ pub struct Rules {
     pub(super) floor: u64,
     /// The reading that the clock must once have reached for `after` to have been minted.
     pub(super) after_implies_unix_ms: u64,
+    /// The readings from that one on that lie within the layout's life.
+    usual_unix_ms: Range<u64>,
 }
 
 /// What one node has issued, and what it has seen of the clock.
@@ -128,7 +132,9 @@ impl Rules {
                 ((tick + 1) << packing.sequence_bits(), packing.unix_ms_of(tick.saturating_sub(lead_ticks)))
             }
         };
-        Ok(Self { packing, node_bits: packing.node_bits(node), options, lead_ticks, floor, after_implies_unix_ms })
+        let usual_unix_ms = after_implies_unix_ms.max(layout.epoch_unix_ms())..layout.end_unix_ms();
+        let node_bits = packing.node_bits(node);
+        Ok(Self { packing, node_bits, options, lead_ticks, floor, after_implies_unix_ms, usual_unix_ms })
     }
 
     /// The options in force.
@@ -158,7 +164,7 @@ impl Rules {
         }
 
         // A new tick starts at sequence 0; the same tick goes on from where it was.
-        let first = state.next.max(self.floor).max(now << bits);
+        let first = self.first_position(state.next, now);
         let tick = first >> bits;
         let issue = |through: Tick, logical| {
             let end = (through.min(packing.last_tick()) + 1) << bits;
@@ -188,6 +194,30 @@ impl Rules {
 
         // The sequence is used up.
         wait(packing.unix_ms_of(tick - lead_ticks), Cause::UsedUp)
+    }
+
+    #[inline(always)]
+    fn first_position(&self, next: u64, now: Tick) -> u64 {
+        next.max(self.floor).max(now << self.packing.sequence_bits())
+    }
+
+    /// A shortcut: the position that [`step`](Self::step) would issue for one ID, where nothing unusual is going on.
+    #[inline(always)]
+    pub(super) fn usual(&self, next: u64, high_unix_ms: u64, now_unix_ms: u64) -> Option<u64> {
+        if now_unix_ms < high_unix_ms || !self.usual_unix_ms.contains(&now_unix_ms) {
+            return None;
+        }
+        let now = self.packing.tick_near(now_unix_ms);
+        let first = self.first_position(next, now);
+        let tick = first >> self.packing.sequence_bits();
+        if tick > now + self.lead_ticks || tick > self.packing.last_tick() {
+            return None;
+        }
+        let state = State { next, high_unix_ms, logical: 0, paced_until_unix_ms: 0 };
+        debug_assert!(
+            matches!(self.step(state, now_unix_ms, 1, Reach::Allowed), Ok(Step::Issue { first: same, .. }) if same == first)
+        );
+        Some(first)
     }
 
     #[cold]

@@ -1,4 +1,4 @@
-use super::{Field, FieldKind, Layout};
+use super::{Field, Layout};
 use crate::Id;
 
 /// An ID read under a [`Layout`]. Made by [`Layout::decode`].
@@ -24,8 +24,7 @@ impl<'a> Decoded<'a> {
     /// All identity fields joined, high to low. 0 where the layout has none.
     #[inline]
     pub fn node(&self) -> u64 {
-        let identity = self.layout.fields.iter().filter(|field| field.kind == FieldKind::Identity);
-        identity.fold(0, |node, field| node << field.bits | field.read(self.id))
+        self.layout.packing.node_of(self.id.get())
     }
 
     /// The sequence field. 0 where the layout has none.

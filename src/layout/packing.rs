@@ -90,6 +90,18 @@ impl Packing {
         bits
     }
 
+    /// The identity fields of `id`, joined. The sequence and rollback fields may split them into up to three runs.
+    #[inline]
+    pub(super) fn node_of(&self, id: u64) -> u64 {
+        let (mut node, mut width, mut mask) = (0, 0, self.node_mask);
+        while mask != 0 {
+            let run = mask & !(mask + (mask & mask.wrapping_neg()));
+            node |= (id & run) >> run.trailing_zeros() << width;
+            (width, mask) = (width + run.count_ones(), mask ^ run);
+        }
+        node
+    }
+
     #[inline]
     pub(crate) fn rollback_mask(&self) -> u64 {
         self.rollback_mask

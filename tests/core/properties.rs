@@ -61,6 +61,9 @@ proptest! {
                 }
                 Err(error) => prop_assert!([ClockRollback, ClockStalled, Unavailable].contains(&error.code()), "{error}"),
             }
+            if lead_ms == u64::MAX && mode != OnRollback::Wait {
+                all.extend(generator.next_id());
+            }
             all.extend(generator.try_batch(count / 8).unwrap_or_default());
         }
         prop_assert_eq!(all.iter().collect::<HashSet<_>>().len(), all.len());

@@ -48,7 +48,8 @@ pub fn join_node(layout: u32, values: &[f64]) -> Result<f64, Thrown> {
 pub fn decode(layout: u32, id: u64) {
     with_layout(layout, |layout| {
         let decoded = layout.decode(id.into());
-        let double = |value: u64| (value as f64).to_bits();
+        // A signed conversion is one instruction, and only a time far past any date could need the sign bit.
+        let double = |value: u64| (value.min(i64::MAX as u64) as i64 as f64).to_bits();
         scratch::with(|[unix_ms, node, sequence, fields @ ..]| {
             (*unix_ms, *node, *sequence) =
                 (double(decoded.unix_ms()), double(decoded.node()), double(decoded.sequence()));

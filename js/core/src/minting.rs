@@ -48,20 +48,17 @@ pub fn close_minter(handle: u32) {
     MINTERS.with_borrow_mut(|minters| minters.remove(handle));
 }
 
-/// The next ID, or 0, which is never an ID, where [`claim`] would wait or fail.
+/// The next ID, or 0, which is never an ID, where it takes a [`claim`].
 #[wasm_bindgen]
 pub fn next(minter: u32, now_unix_ms: f64) -> i64 {
-    with_minter(minter, |minter| match minter.claim(|| now_unix_ms as u64, 1, Reach::Allowed) {
-        Ok(Claim::Ids(run)) => run.first_id() as i64,
-        _ => 0,
-    })
+    with_minter(minter, |minter| minter.usual_id(|| now_unix_ms as u64).map_or(0, |id| id as i64))
 }
 
 /// Claims up to `count` IDs, to be had from [`claimed::read_ids`], and says how many. After 0, [`pause_ms`] says what to do.
 #[wasm_bindgen]
 pub fn claim(minter: u32, now_unix_ms: f64, count: u32, this_tick: bool) -> Result<u32, Thrown> {
     let reach = if this_tick { Reach::ThisTick } else { Reach::Allowed };
-    Ok(match with_minter(minter, |minter| minter.claim(|| now_unix_ms as u64, count.into(), reach))? {
+    Ok(match with_minter(minter, |minter| minter.claim(None, &|| now_unix_ms as u64, count.into(), reach))? {
         Claim::Ids(run) => {
             let len = run.remaining() as u32;
             claimed::put(run);

@@ -5,18 +5,28 @@ import { glue, scratch, wasm } from "./runtime.js";
 
 /** Enough to tell what is wrong with text, without copying all of it into wasm memory, which never shrinks. */
 const MAX_TEXT_LENGTH = 1024;
-const SURELY_AN_ID = /^[0-9]{1,19}$/;
 
 /** @internal */
 export function toId(id: unknown): bigint {
   if (typeof id === "bigint" && BigInt.asUintN(64, id) === id) return id;
-  if (typeof id === "string") return SURELY_AN_ID.test(id) ? BigInt(id) : parse(glue.from_decimal, id);
+  if (typeof id === "string") return parseUsual(id) ?? parse(glue.from_decimal, id);
   if (Number.isSafeInteger(id) && (id as number) >= 0) return BigInt(id as number);
   const reason =
     Number.isInteger(id) && (id as number) > 0
       ? "is a Number above 2^53, so it is already rounded; keep the ID as a string or a bigint from its source on"
       : "is not an ID; give a bigint from 0 to 2^64 - 1, a decimal string, or a safe integer";
   throw new EdgeflakeError("INVALID_ID", `${shown(id)} ${reason}`);
+}
+
+/** `BigInt` also takes signs, spaces and `0x`, all of which show in the first two characters or the last. */
+function parseUsual(text: string): bigint | undefined {
+  const isDigit = (index: number) => (text.charCodeAt(index) ^ 48) < 10;
+  try {
+    if (text.length <= 19 && isDigit(0) && isDigit(1) && isDigit(text.length - 1)) return BigInt(text);
+  } catch {
+    // The core's parser says what is wrong.
+  }
+  return undefined;
 }
 
 function parse(read: (text: string) => bigint, text: string): bigint {

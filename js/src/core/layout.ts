@@ -30,7 +30,8 @@ function parse(text: unknown): LayoutInfo {
       text: canonical,
       bits,
       maxNode,
-      fields: fields.map(([name, max, identity]) => ({ name, max, identity })),
+      names: fields.map(([name]) => name),
+      identity: fields.filter(([, , isIdentity]) => isIdentity).map(([name, max]) => ({ name, max })),
     };
     layouts.set(text, layout);
     return layout;

@@ -78,7 +78,7 @@ function checkSpan(name: string, ms: unknown): void {
 function nodeOf(layout: LayoutInfo, node: unknown): number {
   if (typeof node !== "object" || node === null || Array.isArray(node))
     return checkInteger("node", node, 0, layout.maxNode);
-  const identity = layout.fields.filter((field) => field.identity);
+  const { identity } = layout;
   const names = identity.map(({ name }) => name);
   for (const key in node) {
     if (!names.includes(key)) throw invalid("a field of node", `one of the layout's (${names.join(", ")})`, key);

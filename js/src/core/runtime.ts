@@ -24,7 +24,9 @@ export interface LayoutInfo {
   text: string;
   bits: number;
   maxNode: number;
-  fields: { name: string; max: number; identity: boolean }[];
+  /** Of every field, high to low. */
+  names: string[];
+  identity: { name: string; max: number }[];
 }
 
 function create() {
