@@ -8,6 +8,9 @@ import { elapsedMs, figure, interleave, table } from "./lib/measure.js";
 /** @type {{ inspect(text: string, options: { format?: string }): import("../js/src/inspect/types.js").Entry[] }} */
 const { inspect } = await import(new URL("../dist/esm/inspect.js", import.meta.url).href);
 
+/** @type {{ launchChromium(): Promise<import("playwright-core").Browser>, noChromium: unknown }} */
+const { launchChromium, noChromium } = await import(new URL("../tests/support/chromium.js", import.meta.url).href);
+
 const COUNT = 100_000;
 const ROUNDS = 9;
 const [FROM_UNIX_MS, TO_UNIX_MS] = [Date.UTC(2016, 0), Date.UTC(2026, 0)];
@@ -52,6 +55,43 @@ for (const [name, text, format] of INPUTS) {
   rows.push([name, figure(readings, 1), figure(ours), figure(theirs), figure(ours / theirs, 2)]);
 }
 table("Inspecting 100,000 IDs", ["text", "readings an ID", "inspect, ms", "regex and sapphire, ms", "ratio"], rows);
+
+if (!noChromium) {
+  const browser = await launchChromium();
+  const page = await browser.newPage();
+  await page.goto(new URL("../build/www/index.html", import.meta.url).href);
+  const steps = await page.evaluate(
+    async (text) => {
+      /** Does something, and times it until `isDone` holds, with the longest wait between two frames on the way. */
+      const measure = async (/** @type {() => unknown} */ act, isDone = () => true) => {
+        await new Promise(requestAnimationFrame);
+        const start = performance.now();
+        let [last, longest] = [start, 0];
+        act();
+        for (let framesLeft = 2; framesLeft > 0; framesLeft -= Number(isDone())) {
+          await new Promise(requestAnimationFrame);
+          [last, longest] = [performance.now(), Math.max(longest, performance.now() - last)];
+        }
+        return [last - start, longest];
+      };
+      const clipboardData = new DataTransfer();
+      clipboardData.setData("text/plain", text);
+      const paste = () => document.dispatchEvent(new ClipboardEvent("paste", { clipboardData }));
+      const sortBy = (/** @type {number} */ column) => () =>
+        document.querySelectorAll("th button")[column].dispatchEvent(new Event("click"));
+      return {
+        "paste, until the table shows": await measure(paste, () => document.querySelector("table") !== null),
+        "sort by time": await measure(sortBy(3)),
+        "sort by ID": await measure(sortBy(1)),
+      };
+      // The order is scattered, which is the slow case for sorting.
+    },
+    lines((_, index) => ids[(index * 7919) % COUNT]),
+  );
+  await browser.close();
+  const pageRows = Object.entries(steps).map(([name, times]) => [name, ...times.map((ms) => figure(ms))]);
+  table("The page on 100,000 IDs, in Chromium", ["step", "ms", "longest time without a frame, ms"], pageRows);
+}
 
 const wasm = readFileSync(new URL("../build/wasm/inspect/inspect.wasm", import.meta.url));
 table("Size of the inspect wasm", ["bytes", "gzipped"], [[figure(wasm.length), figure(gzipSync(wasm).length)]]);

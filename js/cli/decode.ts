@@ -69,8 +69,9 @@ export const decodeCommand: Command = {
     const hasText = words.length > 0 && words.join() !== "-";
     if (!hasText && file === undefined && process.stdin.isTTY) console.error("Paste the text, then press Ctrl-D.");
 
-    let [output, count, found] = [writer.start, 0, false];
+    let [output, count, found, isEmpty] = [writer.start, 0, false, true];
     for await (const [text, isLast] of hasText ? [[words.join("\n"), true] as const] : partsOf(file ?? "-")) {
+      isEmpty &&= text.trim() === "";
       for (const entry of search.read(text, isLast)) {
         output += writer.entry(entry, count++);
         found ||= entry.readings.length > 0;
@@ -79,6 +80,7 @@ export const decodeCommand: Command = {
       output = "";
     }
     if (found) return;
+    if (isEmpty) throw new Failure(EXIT.failed, "no ID was found: the input is empty");
     const advice = hasText ? "to read a file, use --file; " : "";
     throw new Failure(EXIT.failed, `no ID was found; ${advice}to read short numbers, give their --format`);
   },

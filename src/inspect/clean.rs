@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::alphabet::HEX;
+use super::bytes::ByteSet;
 
 /// Stands for any letter or sign outside ASCII: it ends a word, but not a link.
 const FOREIGN: u8 = b'~';
@@ -18,11 +19,8 @@ pub(super) struct Cleaned {
     origins: Vec<Range<u32>>,
 }
 
-/// Whether text with this byte needs cleaning.
-#[inline]
-pub(super) const fn is_suspect(byte: u8) -> bool {
-    matches!(byte, b'%' | b'\\' | b'&' | 0x1b | 0x80..)
-}
+/// The bytes that call for cleaning.
+pub(super) const SUSPECT: ByteSet = ByteSet::of(b"%\\&\0\x1b").with_range(0x80, 0xff);
 
 impl Cleaned {
     pub fn fill(&mut self, source: &str) {
@@ -30,7 +28,7 @@ impl Cleaned {
         self.origins.clear();
         let mut at = 0;
         while let Some(&byte) = source.as_bytes().get(at) {
-            let (byte, len) = if is_suspect(byte) { self.unusual(&source[at..]) } else { (Some(byte), 1) };
+            let (byte, len) = if SUSPECT.has(byte) { self.unusual(&source[at..]) } else { (Some(byte), 1) };
             if let Some(byte) = byte {
                 self.text.push(byte);
                 self.origins.push(at as u32..(at + len) as u32);
@@ -104,7 +102,7 @@ fn percent_byte(bytes: &[u8]) -> Option<(u8, usize)> {
     Some((hex(digits.get(..2)?)? as u8, bytes.len() - digits.len() + 2))
 }
 
-/// Takes only what an encoder writes, since `LIKE '%4278…'` has an ID after its `%`.
+/// Takes only what an encoder writes, since `LIKE '%4212…'` has an ID after its `%`.
 fn percent(bytes: &[u8]) -> Option<(char, usize)> {
     let (first, mut len) = percent_byte(bytes)?;
     if first.is_ascii() {

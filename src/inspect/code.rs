@@ -3,14 +3,16 @@
 use std::ops::Range;
 
 use super::alphabet::{BASE62, BASE64_URL, CROCKFORD, HEX};
+use super::bytes::run_len;
 use super::finding::{Hit, WarningCode};
 use super::format::{Format, Preset, Wide};
 use super::key::{Key, Names, lower};
-use super::line::{Line, run_len};
-use super::number::SURE_DIGITS;
+use super::line::Line;
+use super::lookalikes::SURE_DIGITS;
 use super::rank::{self, YEAR_MS, year_unix_ms};
 use super::{Reading, wide};
 
+const SHORTCODE: &str = "It reads as the shortcode of an Instagram post.";
 const SHORTCODE_LEN: usize = 11;
 /// What the shortcode of a private post has after its ID.
 const PRIVATE_SUFFIX_LEN: usize = 28;
@@ -34,9 +36,12 @@ fn has_both_cases(word: &[u8]) -> bool {
     word.iter().any(u8::is_ascii_uppercase) && word.iter().any(u8::is_ascii_lowercase)
 }
 
+fn has_few_vowels(word: &[u8]) -> bool {
+    word.iter().filter(|byte| b"aeiouy".contains(&byte.to_ascii_lowercase())).count() * 4 < word.len()
+}
+
 fn looks_random(word: &[u8]) -> bool {
-    let vowels = word.iter().filter(|byte| b"aeiouy".contains(&byte.to_ascii_lowercase())).count();
-    has_both_cases(word) && jumps(word) >= if vowels * 4 < word.len() { 1 } else { 4 }
+    has_both_cases(word) && jumps(word) >= if has_few_vowels(word) { 1 } else { 4 }
 }
 
 impl Line<'_> {
@@ -60,13 +65,18 @@ impl Line<'_> {
         };
         let likely = match format {
             _ if hyphenated || named => true,
-            _ if key.names == Names::NoId || !has_digits || text.iter().all(u8::is_ascii_digit) => false,
+            _ if matches!(key.names, Names::NoId | Names::Trace)
+                || !has_digits
+                || text.iter().all(u8::is_ascii_digit) =>
+            {
+                false
+            }
             Wide::Ulid => !has_both_cases(text) && (alone || since(2005) && !HEX.spells(text)),
             // Without its hyphens, nothing but a fitting time tells a UUID from an MD5 hash.
-            Wide::Uuid => wide::uuid_version(reading.bits) == Some(7) && since(2020),
+            Wide::Uuid => wide::uuid_version(reading.bits()) == Some(7) && since(2020),
             Wide::ObjectId => since(2009),
             Wide::Ksuid => looks_random(text) && since(2015),
-            Wide::Tid => since(2022),
+            Wide::Tid => since(2022) && (has_few_vowels(text) || jumps(text) > 1 || alone || key.says_anything()),
         };
         likely.then(|| Hit::new(span, key.role, vec![reading]))
     }
@@ -75,6 +85,9 @@ impl Line<'_> {
     pub(super) fn code(&mut self, word: Range<usize>) -> Option<Hit> {
         if let Some(digits) = self.digits_in(&word) {
             return self.number(digits);
+        }
+        if word.len() < 8 && !matches!(self.byte(word.end), b'-' | b'_') {
+            return None;
         }
         // Only a shortcode has `-` and `_` in it.
         let joins = |byte: u8| byte == b'-' || byte == b'_';
@@ -98,7 +111,7 @@ impl Line<'_> {
         let start = run_len(text, |byte| byte.is_ascii_alphabetic());
         let end = start + self.digits_at(word.start + start);
         let fits = end - start >= SURE_DIGITS
-            && (start == 0 || Key::of_name(&text[..start]).says_anything())
+            && (start == 0 || Key::of_name(&text[..start]).announces_an_id())
             && (end == text.len()
                 || matches!(lower(&text[end..], &mut [0; 24]), b"n" | b"l" | b"ll" | b"ul" | b"ull" | b"i64" | b"u64"));
         fits.then(|| word.start + start..word.start + end)
@@ -106,11 +119,14 @@ impl Line<'_> {
 
     fn encoded(&mut self, span: Range<usize>) -> Option<Hit> {
         let text = &self.text[span.clone()];
-        if !matches!(text.len(), 10..=18 | 38 | 39) || jumps(text) == 0 && !HEX.spells(text) {
+        if !matches!(text.len(), 10..=18 | 38 | 39)
+            || !text.iter().any(|byte| byte.is_ascii_digit() || byte.is_ascii_uppercase())
+            || jumps(text) == 0 && !HEX.spells(text)
+        {
             return None;
         }
         let (key, alone) = (self.key(&span), self.is_alone(&span));
-        if matches!(key.names, Names::Time | Names::NoId) {
+        if key.rules_out(|| true) {
             return None;
         }
         let (chosen, now_unix_ms) = (self.memory.format.as_ref(), self.now_unix_ms());
@@ -131,7 +147,10 @@ impl Line<'_> {
                 let id = CROCKFORD.read_u64(text).filter(|id| meant && named == Some(Preset::Tsid) || likely(id))?;
                 vec![self.settled(Preset::Tsid, id, "It has the 13 characters of a TSID.")]
             }
-            _ if is_told && named == Some(Preset::Instagram) && (text[0] != b'0' || text.len() != SHORTCODE_LEN) => {
+            _ if is_told
+                && named == Some(Preset::Instagram)
+                && (!text[0].is_ascii_digit() || text.len() != SHORTCODE_LEN) =>
+            {
                 let id =
                     shortcode_id(text).filter(|_| matches!(text.len(), 10 | 11 | 38 | 39) && has_both_cases(text))?;
                 vec![self.settled(Preset::Instagram, id, SHORTCODE)]
@@ -185,7 +204,7 @@ impl Line<'_> {
         }
         let is_plain = !text.contains(&b'-');
         let message = match &self.memory.format {
-            _ if matches!(self.memory.table.title().names, Names::Time | Names::NoId) => return None,
+            _ if self.memory.table.title().rules_out(|| true) => return None,
             Some(format) if is_plain || text.len() > 30 => match format.wide() {
                 Some(format) => wide::shape(format),
                 None => "This is no 64-bit ID in decimal, base62 or hexadecimal. Look for a stray character.",
@@ -201,5 +220,3 @@ impl Line<'_> {
         Some(Hit::unreadable(span, WarningCode::Invalid, message))
     }
 }
-
-const SHORTCODE: &str = "It reads as the shortcode of an Instagram post.";

@@ -1,10 +1,13 @@
 //! What the name beside a value says about it: a JSON key, a log field, a column head, or just the word before.
 
+use super::bytes::{ALPHANUMERIC, ByteSet};
 use super::format::{Preset, Wide};
 
 const MAX_KEY_LEN: usize = 64;
 /// How much punctuation and indentation may stand between a key and its value.
 const MAX_GAP: usize = 48;
+const GAP: ByteSet = ByteSet::of(b" \t\"'`*#:=<>/[({");
+const NAME: ByteSet = ALPHANUMERIC.with(b"_-.$");
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Names {
@@ -14,6 +17,8 @@ pub(super) enum Names {
     Time,
     /// An amount, a phone number, a hash or the like.
     NoId,
+    /// A trace or span, whose IDs are random.
+    Trace,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -22,6 +27,8 @@ pub(super) struct Key {
     pub platform: Option<Preset>,
     pub wide: Option<Wide>,
     pub role: Option<&'static str>,
+    /// How clearly it names a time: 1 for a word like `end`, 2 for `created`, 3 for `timestamp`, and their sum for more.
+    pub time_weight: u8,
     /// The name may be mere prose, as in "message created 123".
     pub loose: bool,
     /// The value opens a list, whose other items share the key.
@@ -31,12 +38,14 @@ pub(super) struct Key {
 /// `word` in lower case, or nothing if it is longer than any that the tables hold.
 pub(super) fn lower<'a>(word: &[u8], buffer: &'a mut [u8; 24]) -> &'a [u8] {
     let Some(lower) = buffer.get_mut(..word.len()) else { return &[] };
-    lower.iter_mut().zip(word).for_each(|(to, from)| *to = from.to_ascii_lowercase());
+    for (to, from) in lower.iter_mut().zip(word) {
+        *to = from.to_ascii_lowercase();
+    }
     lower
 }
 
 /// The platform that a lower-case word points to.
-pub(super) fn platform(word: &[u8]) -> Option<Preset> {
+fn platform(word: &[u8]) -> Option<Preset> {
     Some(match word {
         b"discord" | b"guild" | b"guilds" => Preset::Discord,
         b"twitter" | b"tweet" | b"tweets" | b"retweet" => Preset::Twitter,
@@ -52,6 +61,19 @@ pub(super) fn platform(word: &[u8]) -> Option<Preset> {
     })
 }
 
+#[inline]
+pub(super) fn platform_in_any_case(word: &[u8]) -> Option<Preset> {
+    const INITIALS: ByteSet = ByteSet::of(b"adegilmrstADEGILMRST");
+    let word = if let [stem @ .., b'i' | b'I', b'd' | b'D'] = word
+        && stem.len() > 4
+    {
+        stem
+    } else {
+        word
+    };
+    (matches!(word.len(), 4..=9) && INITIALS.has(word[0])).then(|| platform(lower(word, &mut [0; 24])))?
+}
+
 fn role(word: &[u8]) -> Option<&'static str> {
     Some(match word.strip_suffix(b"s").unwrap_or(word) {
         b"guild" | b"server" => "server",
@@ -63,6 +85,21 @@ fn role(word: &[u8]) -> Option<&'static str> {
         b"role" => "role",
         _ => return None,
     })
+}
+
+fn time_weight(word: &[u8]) -> u8 {
+    match word {
+        b"ts" | b"date" | b"epoch" | b"unix" | b"utc" | b"clock" | b"ticks" | b"ms" | b"ns" | b"msec" | b"usec"
+        | b"nsec" | b"millis" | b"micros" | b"nano" | b"nanos" | b"seconds" | b"milliseconds" | b"microseconds"
+        | b"nanoseconds" | b"times" | b"timestamps" | b"duration" | b"elapsed" | b"deadline" | b"expiry"
+        | b"expiration" | b"createdat" | b"updatedat" | b"zeit" | b"zeitstempel" | b"datum" | b"fecha" | b"hora" => 3,
+        _ if word.ends_with(b"time") || word.ends_with(b"stamp") => 3,
+        b"t" | b"at" | b"us" | b"now" | b"when" | b"exp" | b"iat" | b"expires" | b"created" | b"updated"
+        | b"modified" | b"edited" | b"started" | b"ended" | b"finished" | b"fetched" => 2,
+        b"start" | b"end" | b"since" | b"until" | b"sent" | b"seen" | b"on" => 1,
+        // "Quoted" and "replied" name another post.
+        _ => u8::from(word.ends_with(b"ed") && !matches!(word, b"quoted" | b"replied" | b"retweeted" | b"pinned")),
+    }
 }
 
 /// Splits `createdAt`, `created_at` and `Created At` alike.
@@ -82,8 +119,7 @@ impl Key {
         }
         if key.platform.is_none() {
             // The capital in LinkedIn and TikTok splits them in two.
-            key.platform =
-                name.split(|byte| !byte.is_ascii_alphabetic()).find_map(|word| platform(lower(word, &mut buffer)));
+            key.platform = name.split(|byte| !byte.is_ascii_alphabetic()).find_map(platform_in_any_case);
         }
         key
     }
@@ -94,6 +130,10 @@ impl Key {
         if platform(subject).is_some() || role(subject).is_some() {
             self.platform = platform(subject).or(self.platform);
             self.role = role(subject).or(self.role);
+            if self.names == Names::Time && self.time_weight < 3 {
+                // In `deleted_message`, the time word only describes the thing.
+                self.names = Names::Nothing;
+            }
             if stem.is_some() || matches!(word, b"shortcode" | b"tsid" | b"snowid") {
                 self.names = Names::Id;
             }
@@ -108,28 +148,14 @@ impl Key {
             _ => None,
         };
         self.wide = wide.or(self.wide);
+        let time_weight = time_weight(word);
+        self.time_weight = self.time_weight.saturating_add(time_weight);
         self.names = match word {
             _ if wide.is_some() => Names::Id,
-            // A trace's IDs are random.
-            b"id" if self.names == Names::NoId && self.loose => Names::NoId,
-            b"trace" | b"span" => {
-                self.loose = true;
-                Names::NoId
-            }
+            b"trace" | b"span" | b"traceid" | b"spanid" => Names::Trace,
+            b"id" if self.names == Names::Trace => Names::Trace,
             b"id" | b"ids" | b"pk" | b"snowflake" | b"by" => Names::Id,
-            b"t" | b"ts" | b"at" | b"date" | b"epoch" | b"unix" | b"utc" | b"now" | b"when" | b"clock" | b"ticks"
-            | b"ms" | b"us" | b"ns" | b"msec" | b"usec" | b"nsec" | b"millis" | b"micros" | b"nano" | b"nanos"
-            | b"seconds" | b"milliseconds" | b"microseconds" | b"nanoseconds" | b"times" | b"timestamps"
-            | b"duration" | b"elapsed" | b"deadline" | b"expiry" | b"expires" | b"expiration" | b"exp" | b"iat"
-            | b"created" | b"updated" | b"modified" | b"edited" | b"started" | b"ended" | b"finished" | b"fetched"
-            | b"createdat" | b"updatedat" | b"zeit" | b"zeitstempel" | b"datum" | b"fecha" | b"hora" => Names::Time,
-            b"start" | b"end" | b"since" | b"until" | b"deleted" | b"received" | b"sent" | b"seen" | b"published"
-                if self.names == Names::Nothing =>
-            {
-                self.loose = true;
-                Names::Time
-            }
-            _ if word.ends_with(b"time") || word.ends_with(b"stamp") => Names::Time,
+            _ if time_weight > u8::from(self.names == Names::Id) => Names::Time,
             b"price" | b"amount" | b"balance" | b"total" | b"cost" | b"fee" | b"wei" | b"bytes" | b"size"
             | b"count" | b"phone" | b"tel" | b"mobile" | b"fax" | b"iban" | b"card" | b"imei" | b"iccid" | b"hash"
             | b"sha" | b"md" | b"checksum" | b"digest" | b"etag" | b"commit" | b"signature" | b"sig" | b"nonce"
@@ -138,42 +164,19 @@ impl Key {
         };
     }
 
-    /// The key of the value that follows `before`. `None` where only punctuation stands before it.
-    pub fn before(before: &[u8]) -> Option<Self> {
-        let (mut rest, mut opens_list) = (before, false);
-        for _ in 0..3 {
-            let is_gap = |byte: &&u8| b" \t\"'`*#:=<>/[({".contains(byte);
-            let gap_len = rest.iter().rev().take(MAX_GAP).take_while(is_gap).count();
-            let (head, gap) = rest.split_at(rest.len() - gap_len);
-            if head.trim_ascii_start().is_empty() || head.trim_ascii_start() == b"-" {
-                return None;
-            }
-            opens_list |= gap.iter().any(|byte| matches!(byte, b'[' | b'('));
-            let mut start = name_start(head);
-            let mut buffer = [0; 24];
-            match lower(&head[start..], &mut buffer) {
-                // These wrap a value whose key stands further out.
-                b"numberlong" | b"long" | b"bigint" | b"value" | b"in" => {
-                    rest = &head[..start];
-                    continue;
-                }
-                b"id" | b"ids" | b"at" if head[..start].ends_with(b" ") => start = name_start(&head[..start - 1]),
-                _ => {}
-            }
-            // A tab parts two cells, and the one is not the other's key.
-            if gap.contains(&b'\t') && !gap.iter().any(|byte| matches!(byte, b':' | b'=')) {
-                break;
-            }
-            let name = &head[start..];
-            let mut key = Self::of_name(name);
-            let in_a_sentence = head[..start].trim_ascii_end().last().is_some_and(u8::is_ascii_alphabetic)
-                && (name.ends_with(b"ed") || !gap.contains(&b':'));
-            let assigned = gap.iter().any(|byte| matches!(byte, b'=' | b'>'));
-            key.loose |= !assigned && (in_a_sentence || !gap.contains(&b':'));
-            key.opens_list = opens_list;
-            return Some(key);
+    /// Whether the key shows a value to be no ID. A doubtful name does so only where the value `is_like_a_time`.
+    #[inline]
+    pub fn rules_out(&self, is_like_a_time: impl FnOnce() -> bool) -> bool {
+        match (self.names, self.loose) {
+            (Names::Id | Names::Nothing, _) => false,
+            (Names::Time, true) => self.time_weight >= 3 && is_like_a_time(),
+            (Names::Time, false) => self.time_weight >= 2 || is_like_a_time(),
+            (Names::NoId | Names::Trace, _) => true,
         }
-        Some(Self::default())
+    }
+
+    pub fn announces_an_id(&self) -> bool {
+        self.names == Names::Id || (self.names == Names::Nothing && self.says_anything())
     }
 
     pub fn says_anything(&self) -> bool {
@@ -181,7 +184,66 @@ impl Key {
     }
 }
 
+/// The names that were looked up lately, since a file has the same few on every line.
+#[derive(Debug, Default)]
+pub(super) struct Keys([(Vec<u8>, Key); 32]);
+
+impl Keys {
+    fn of_name(&mut self, name: &[u8]) -> Key {
+        let hash = name.iter().fold(0_usize, |hash, byte| hash.wrapping_mul(33) ^ usize::from(*byte));
+        let (known, key) = &mut self.0[hash % 32];
+        if known != name {
+            name.clone_into(known);
+            *key = Key::of_name(name);
+        }
+        *key
+    }
+
+    /// The key of the value that follows `before`. `None` where only punctuation stands before it.
+    pub fn before(&mut self, before: &[u8]) -> Option<Key> {
+        let (mut rest, mut opens_list) = (before, false);
+        for _ in 0..3 {
+            let gap_len = GAP.suffix_len(&rest[rest.len().saturating_sub(MAX_GAP)..]);
+            let (head, gap) = rest.split_at(rest.len() - gap_len);
+            if head.len() <= MAX_GAP && matches!(head.trim_ascii_start(), [] | [b'-']) {
+                return None;
+            }
+            let has = |mark: u8| gap.iter().any(|byte| byte.eq(&mark));
+            opens_list |= has(b'[') || has(b'(');
+            let mut start = name_start(head);
+            let mut buffer = [0; 24];
+            match lower(&head[start..], &mut buffer) {
+                // These wrap a value whose key stands further out.
+                b"$numberlong" | b"numberlong" | b"long" | b"bigint" | b"value" | b"in" => {
+                    rest = &head[..start];
+                    continue;
+                }
+                b"id" | b"ids" | b"at" if head[..start].ends_with(b" ") => start = name_start(&head[..start - 1]),
+                _ => {}
+            }
+            // A tab parts two cells, and the one is not the other's key.
+            if has(b'\t') && !has(b':') && !has(b'=') {
+                break;
+            }
+            let name = &head[start..];
+            let mut key = self.of_name(name);
+            let assigned = has(b'=') || has(b'>') || (has(b':') && has(b'"'));
+            let is_sentence = key.names == Names::Time && is_sentence(head, start);
+            key.loose = !assigned && (is_sentence || !has(b':'));
+            key.opens_list = opens_list;
+            return Some(key);
+        }
+        Some(Key::default())
+    }
+}
+
+/// Whether the name at `start` reads like "look at" or "message created".
+fn is_sentence(head: &[u8], start: usize) -> bool {
+    let before = head[..start].trim_ascii_end();
+    let has_subject = role(lower(&before[name_start(before)..], &mut [0; 24])).is_some();
+    head.ends_with(b" at") || (head.ends_with(b"ed") && has_subject)
+}
+
 fn name_start(text: &[u8]) -> usize {
-    let in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.' | b'$');
-    text.len() - text.iter().rev().take(MAX_KEY_LEN).take_while(in_name).count()
+    text.len() - NAME.suffix_len(&text[text.len().saturating_sub(MAX_KEY_LEN)..])
 }

@@ -2,21 +2,29 @@
 
 use std::ops::Range;
 
+use super::bytes::{ALPHANUMERIC, ByteSet, digits_len};
 use super::clean::Cleaned;
 use super::finding::Hit;
 use super::format::{Format, Preset};
-use super::key::{self, Key, Names};
+use super::key::{self, Key, Keys, Names};
 use super::link::Link;
+use super::rank::{self, Ranker};
+use super::sites::Hosts;
 use super::table::Table;
-use super::{Reading, rank};
+use super::{Reading, wide};
 
 /// What one line leaves to the next.
 #[derive(Debug, Default)]
 pub(super) struct Memory {
     pub format: Option<Format>,
     pub now_unix_ms: u64,
+    pub ranker: Ranker,
+    pub keys: Keys,
+    pub hosts: Hosts,
     /// The platform that the text named last.
     pub hint: Option<Preset>,
+    /// Only its IDs can be short, so until then short numbers need no second look.
+    pub named_twitter: bool,
     /// How many decimal IDs in a row showed no sign of rounding.
     pub sound_run: u32,
     pub table: Table,
@@ -40,25 +48,14 @@ pub(super) struct Line<'a> {
     list: Option<(usize, Key)>,
 }
 
-/// How many bytes at the start of `text` pass the test.
-#[inline]
-pub(super) fn run_len(text: &[u8], test: impl Fn(u8) -> bool) -> usize {
-    text.iter().position(|byte| !test(*byte)).unwrap_or(text.len())
-}
-
-fn is_wrapping(byte: u8) -> bool {
-    matches!(
-        byte,
-        0..=b' ' | b'"' | b'\'' | b'`' | b',' | b';' | b'|' | b'=' | b'*' | b'(' | b')' | b'[' | b']' | b'{' | b'}'
-    )
-}
+const WRAPPING: ByteSet = ByteSet::of(b" \t\"'`,;|=*()[]{}");
 
 fn core_of(text: &[u8]) -> Range<usize> {
-    let mut start = run_len(text, is_wrapping);
+    let mut start = WRAPPING.prefix_len(text);
     if text[start..].starts_with(b"- ") {
-        start += 1 + run_len(&text[start + 1..], is_wrapping);
+        start += 1 + WRAPPING.prefix_len(&text[start + 1..]);
     }
-    start..text.len() - text[start..].iter().rev().take_while(|byte| is_wrapping(**byte)).count()
+    start..text.len() - WRAPPING.suffix_len(&text[start..])
 }
 
 impl<'a> Line<'a> {
@@ -80,15 +77,20 @@ impl<'a> Line<'a> {
     pub fn read(mut self, start: usize, ends_line: bool, report: &mut dyn FnMut(Hit)) {
         let (mut at, mut found) = (start, false);
         while let Some(&byte) = self.text.get(at) {
-            if !byte.is_ascii_alphanumeric() {
-                self.link = self.link.and_then(|link| link.past(byte));
+            if !ALPHANUMERIC.has(byte) {
+                if let Some(link) = self.link {
+                    self.link = link.past(byte);
+                }
                 at += 1;
                 continue;
             }
             let digits = self.digits_at(at);
-            let word = at..at + digits + run_len(&self.text[at + digits..], |byte| byte.is_ascii_alphanumeric());
+            let word = at..at + digits + ALPHANUMERIC.prefix_len(&self.text[at + digits..]);
             at = word.end;
-            if let Some(hit) = self.word(word.clone(), digits == word.len()) {
+            let is_number = digits == word.len();
+            if self.may_matter(&word, is_number)
+                && let Some(hit) = self.word(word, is_number)
+            {
                 (at, found) = (at.max(hit.span.end), true);
                 report(Hit { span: self.origin(&hit.span), ..hit });
             }
@@ -101,21 +103,56 @@ impl<'a> Line<'a> {
         self.memory.table.pass(self.source, ends_line, !found && self.core.is_some());
     }
 
+    /// Rules out at a glance the short words and numbers that make up most of any text, and notes a platform's name.
+    #[inline]
+    fn may_matter(&mut self, word: &Range<usize>, is_number: bool) -> bool {
+        if !is_number && let Some(platform) = key::platform_in_any_case(&self.text[word.clone()]) {
+            self.memory.hint = Some(platform);
+            self.memory.named_twitter |= platform == Preset::Twitter;
+        }
+        match self.byte(word.end) {
+            _ if word.len() >= 8 || (is_number && self.takes_short_numbers()) => true,
+            b'/' | b'=' if self.link.is_some_and(|link| link.site.has_encoded_ids()) => true,
+            // The start of a host, a shortcode or a URN.
+            b'.' | b'-' | b'_' if !is_number => true,
+            b':' if !is_number => self.byte(word.end + 1).is_ascii_alphabetic() || self.byte(word.end + 1) == b'/',
+            // The start of scientific notation, or of digits in groups.
+            b'.' | b',' | b' ' | b'\'' if is_number && word.len() <= 3 && self.byte(word.end + 1).is_ascii_digit() => {
+                true
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether anything could make a number of under 14 digits an ID.
+    #[inline]
+    pub fn takes_short_numbers(&self) -> bool {
+        self.link.is_some() || self.memory.format.is_some() || self.memory.named_twitter
+    }
+
     fn word(&mut self, word: Range<usize>, is_number: bool) -> Option<Hit> {
         if self.memory.format.as_ref().is_some_and(|format| format.wide().is_some()) {
             return self.wide(&word);
         }
-        if let Some(hit) = self.enter_link(&word).or_else(|| self.wide(&word)) {
+        if matches!(self.byte(word.end), b'.' | b'-' | b':')
+            && let Some(hit) = self.enter_link(&word)
+        {
             return Some(hit);
         }
-        if is_number {
-            return self.number(word);
+        if (word.len() == 8 || wide::of_len(word.len()).is_some())
+            && let Some(hit) = self.wide(&word)
+        {
+            return Some(hit);
         }
-        if matches!(word.len(), 4..=9) {
-            let named = key::platform(key::lower(&self.text[word.clone()], &mut [0; 24]));
-            self.memory.hint = named.or(self.memory.hint);
+        match self.link {
+            // A shortcode can begin with digits and a hyphen.
+            None if is_number && word.len() < 8 && matches!(self.byte(word.end), b'-' | b'_') => {
+                self.code(word.clone()).or_else(|| self.number(word))
+            }
+            _ if is_number => self.number(word),
+            Some(_) => self.encoded_in_link(&word).or_else(|| self.code(word)),
+            None => self.code(word),
         }
-        self.encoded_in_link(&word).or_else(|| self.code(word))
     }
 
     fn origin(&self, span: &Range<usize>) -> Range<usize> {
@@ -130,7 +167,7 @@ impl<'a> Line<'a> {
 
     #[inline]
     pub fn digits_at(&self, index: usize) -> usize {
-        run_len(self.text.get(index..).unwrap_or_default(), |byte| byte.is_ascii_digit())
+        digits_len(self.text.get(index..).unwrap_or_default())
     }
 
     pub fn now_unix_ms(&self) -> u64 {
@@ -144,14 +181,14 @@ impl<'a> Line<'a> {
 
     /// The key of the value at `span`: its column's head, that of the list it is in, or the name before it.
     pub fn key(&mut self, span: &Range<usize>) -> Key {
+        let in_cells = self.memory.table.separator().is_some_and(|separator| separator != b' ');
         let origin = self.origin(span);
         let head = self.memory.table.head(self.source, origin.start, origin.end);
-        let in_cells = self.memory.table.separator().is_some_and(|separator| separator != b' ');
         let listed = self.list.filter(|(end, _)| self.text.get(*end..span.start).is_some_and(parts_list_items));
         let key = match (head, listed) {
             (Some(head), _) if in_cells && (head.says_anything() || !self.is_alone(span)) => head,
             (_, Some((_, key))) => key,
-            _ => match Key::before(&self.text[..span.start]) {
+            _ => match self.memory.keys.before(&self.text[..span.start]) {
                 Some(key) if key.says_anything() => key,
                 Some(key) => head.unwrap_or(key),
                 None if self.is_alone(span) => self.memory.open_key.unwrap_or(self.memory.table.title()),
@@ -162,10 +199,12 @@ impl<'a> Line<'a> {
         key
     }
 
-    fn key_left_open(&self) -> Option<Key> {
+    fn key_left_open(&mut self) -> Option<Key> {
         let text = self.text.trim_ascii_end();
         match (text.last(), self.list) {
-            (Some(b'[' | b'(' | b':' | b'='), _) => Key::before(text).map(|key| Key { opens_list: true, ..key }),
+            (Some(b'[' | b'(' | b':' | b'='), _) => {
+                self.memory.keys.before(text).map(|key| Key { opens_list: true, ..key })
+            }
             (_, Some((end, key)))
                 if key.opens_list && text[end.min(text.len())..].iter().all(|byte| b"\"', ".contains(byte)) =>
             {

@@ -3,16 +3,19 @@
 use std::ops::Range;
 
 use super::alphabet::BASE64_URL;
+use super::bytes::{ALPHANUMERIC, ByteSet, run_len};
 use super::code::shortcode_id;
 use super::finding::{Hit, WarningCode};
 use super::format::Preset;
 use super::key::lower;
-use super::line::{Line, run_len};
+use super::line::Line;
 use super::number::{IN_LINK, TOO_LARGE};
 use super::rank;
 use super::sites::{self, Site};
 use crate::Id;
 
+const HOST: ByteSet = ALPHANUMERIC.with(b".-");
+const SEGMENT_ENDS: ByteSet = ByteSet::of(b"/?&=");
 const MAX_HOST_LEN: usize = 128;
 const MAX_SEGMENT_LEN: usize = 256;
 const SHORT_LINK: &str = "A short link holds no ID. Open it, and paste the address that it leads to.";
@@ -51,7 +54,7 @@ impl Line<'_> {
     /// Notes a link that begins with this word. A short link is a finding in itself.
     pub(super) fn enter_link(&mut self, word: &Range<usize>) -> Option<Hit> {
         let rest = &self.text[word.start..];
-        if rest.get(..7).is_some_and(|urn| urn.eq_ignore_ascii_case(b"urn:li:")) {
+        if word.len() == 3 && rest.get(..7).is_some_and(|urn| urn.eq_ignore_ascii_case(b"urn:li:")) {
             let depth = self.link.map_or(0, |link| link.depth);
             self.link = Some(Link { site: Site::Of(Preset::Linkedin), path_start: word.start, depth });
         } else if rest.starts_with(b"discord://") {
@@ -60,17 +63,14 @@ impl Line<'_> {
         if word.start < self.host_end || !matches!(self.byte(word.end), b'.' | b'-') {
             return None;
         }
-        let len = run_len(rest, |byte| byte.is_ascii_alphanumeric() || byte == b'.' || byte == b'-');
+        let len = HOST.prefix_len(rest);
         self.host_end = word.start + len;
         let port_len = if self.byte(self.host_end) == b':' { 1 + self.digits_at(self.host_end + 1) } else { 0 };
         let path_start = self.host_end + port_len;
         if self.byte(path_start) != b'/' || len > MAX_HOST_LEN || !rest[..len].contains(&b'.') {
             return None;
         }
-        let mut host = [0; MAX_HOST_LEN];
-        host[..len].copy_from_slice(&rest[..len]);
-        host[..len].make_ascii_lowercase();
-        let (site, before) = (Site::of_host(&host[..len]), &self.text[..word.start]);
+        let (site, before) = (self.memory.hosts.site(&rest[..len]), &self.text[..word.start]);
         if site == Site::Unknown && self.link.is_some() && !before.ends_with(b"//") {
             return None;
         }
@@ -97,19 +97,18 @@ impl Line<'_> {
             Site::Of(platform) => platform,
             _ => Preset::Mastodon,
         };
-        let mut segments = before.rsplit(|byte| matches!(byte, b'/' | b'?' | b'&' | b'='));
+        let mut segments = before.rsplit(|byte| SEGMENT_ENDS.has(*byte));
         // TikTok puts a title before the ID of a sound.
-        let (title, mut buffers) = (segments.next().unwrap_or_default(), [[0; 24]; 3]);
-        let mut segments = (!title.is_empty()).then_some(title).into_iter().chain(segments);
-        let segments = buffers.each_mut().map(|buffer| {
-            let segment = segments.next().unwrap_or_default();
-            lower(&segment[..segment.len().min(buffer.len())], buffer)
-        });
+        let title = segments.next().unwrap_or_default();
+        let mut next = || segments.next().unwrap_or_default();
+        let segments = [if title.is_empty() { next() } else { title }, next(), next()];
         let fills_segment = (title.is_empty() && self.byte(span.end) != b'-') || span.len() > 16;
         let role = sites::role(platform, segments).filter(|_| fills_segment);
         let could_be_mastodon =
             role.is_some() && id.is_some_and(|id| rank::is_possible(platform, id, self.now_unix_ms()));
-        (link.site == Site::Of(platform) || could_be_mastodon).then_some((platform, role))
+        // A number within a file's name is the uploader's, not the platform's.
+        (link.site == Site::Of(platform) && (role.is_some() || title.is_empty()) || could_be_mastodon)
+            .then_some((platform, role))
     }
 
     /// The ID after this word of a link, where it is not written as a plain number.

@@ -17,6 +17,7 @@
 //! Which text counts as an ID, the order of readings and the wording of reasons may improve between releases.
 
 mod alphabet;
+mod bytes;
 mod clean;
 mod code;
 mod damage;
@@ -25,7 +26,9 @@ mod format;
 mod key;
 mod line;
 mod link;
+mod lookalikes;
 mod mention;
+mod notation;
 mod number;
 mod rank;
 mod reading;

@@ -2,6 +2,8 @@
 //!
 //! A score is roughly the base-2 logarithm of the odds: a pattern that one ID in 256 shows by chance is worth 8.
 
+use std::ops::Range;
+
 use super::Reading;
 use super::format::Preset;
 use crate::Id;
@@ -12,7 +14,8 @@ pub(super) const YEAR_MS: u64 = 365 * DAY_MS;
 /// How far the clock that made an ID may be ahead of this one.
 const CLOCK_ERROR_MS: u64 = 10_000;
 
-pub(super) const FUTURE: &str = "Its date would be in the future.";
+const FUTURE: &str = "Its date would be in the future.";
+const NO_EVIDENCE: (i64, &str) = (0, "Its date is possible.");
 
 /// The start of a year, give or take a day.
 pub(super) const fn year_unix_ms(year: u64) -> u64 {
@@ -50,17 +53,14 @@ pub(super) fn launch_unix_ms(preset: Preset) -> u64 {
     }
 }
 
-pub(super) fn unix_ms_under(preset: Preset, id: u64) -> u64 {
-    preset.layout().decode(Id::new(id)).unix_ms()
-}
-
 /// Whether the layout could have made the ID by now.
 pub(super) fn is_possible(preset: Preset, id: u64, now_unix_ms: u64) -> bool {
-    let unix_ms = unix_ms_under(preset, id);
+    let unix_ms = preset.layout().decode(Id::new(id)).unix_ms();
     unix_ms >= launch_unix_ms(preset) && !is_future(unix_ms, now_unix_ms)
 }
 
 /// The evidence in the low bits. Few machines fill a tick, and a platform uses few of its machine numbers.
+#[inline(always)]
 fn habit(preset: Preset, id: u64) -> Option<(i64, &'static str)> {
     let (site, sequence) = (id >> 17 & 31, id & 0xfff);
     match preset {
@@ -71,6 +71,10 @@ fn habit(preset: Preset, id: u64) -> Option<(i64, &'static str)> {
         Preset::Twitter | Preset::Default | Preset::Linkedin if sequence < 64 => {
             Some((4, "Its date is possible, and its lowest bits look like a counter."))
         }
+        Preset::Discord if site <= 3 => Some((2, "Its date is possible, and its worker is one of Discord's.")),
+        Preset::Twitter if (10..=13).contains(&site) => {
+            Some((2, "Its date is possible, and its datacenter is one of X's."))
+        }
         Preset::Sonyflake | Preset::Sonyflake2 if id >> 16 & 0xff == 0 => {
             Some((6, "Its date is possible, and it is the first ID of its tick."))
         }
@@ -78,61 +82,99 @@ fn habit(preset: Preset, id: u64) -> Option<(i64, &'static str)> {
     }
 }
 
-fn score(preset: Preset, id: u64, unix_ms: u64, now_unix_ms: u64, named: bool) -> (i64, &'static str) {
-    let recency = match now_unix_ms.saturating_sub(unix_ms) {
-        age_ms if age_ms < HOUR_MS => Some((16, "It would have been made within the last hour.")),
-        age_ms if age_ms < DAY_MS => Some((9, "It would have been made within the last day.")),
-        age_ms if age_ms < 7 * DAY_MS => Some((5, "It would have been made within the last week.")),
-        _ if unix_ms - preset.layout().epoch_unix_ms() < 31 * DAY_MS => {
-            Some((-9, "It would date from the layout's first month, as any small number does."))
-        }
-        _ => None,
-    };
-    let mention = named.then_some((7, "The text before it mentions this platform."));
-    let (mut total, mut strongest) = (0, (0, "Its date is possible."));
-    for (weight, reason) in [recency, mention, habit(preset, id)].into_iter().flatten() {
-        total += weight;
-        if weight.abs() > strongest.0 {
-            strongest = (weight.abs(), reason);
-        }
-    }
-    (total, strongest.1)
+/// One layout's claim to numbers, worked out once for the present moment.
+#[derive(Debug)]
+struct Claim {
+    preset: Preset,
+    prior: i64,
+    epoch_unix_ms: u64,
+    tick_ms: u64,
+    time_shift: u32,
+    /// From the layout's launch to a year from now.
+    ids: Range<u64>,
 }
 
-/// The plausible readings of a number, best first, then those less than a year in the future.
-///
-/// With `insist`, a number that has neither still gets readings. One that gets any gets at least two, since a number
-/// alone never settles its layout.
-pub(super) fn guesses(id: u64, hint: Option<Preset>, now_unix_ms: u64, insist: bool) -> Vec<Reading> {
-    let mut ranked = [(0, Preset::Default, 0, ""); GUESSES.len()];
-    let (mut len, mut near) = (0, 0);
-    for (preset, prior) in GUESSES {
-        let unix_ms = unix_ms_under(preset, id);
-        if unix_ms < launch_unix_ms(preset) {
-            continue;
+impl Claim {
+    /// The score, and the weightiest reason for it. A date in the future scores less than any other.
+    #[inline(always)]
+    fn weigh(&self, id: u64, unix_ms: u64, now_unix_ms: u64, named: bool) -> (i64, &'static str) {
+        if is_future(unix_ms, now_unix_ms) {
+            return (-((unix_ms - now_unix_ms) as i64), FUTURE);
         }
-        let (score, reason) = if is_future(unix_ms, now_unix_ms) {
-            (-((unix_ms - now_unix_ms).min(i64::MAX as u64) as i64), FUTURE)
-        } else {
-            let (evidence, reason) = score(preset, id, unix_ms, now_unix_ms, hint == Some(preset));
-            (prior + evidence, reason)
+        let recency = match now_unix_ms.saturating_sub(unix_ms) {
+            age_ms if age_ms < HOUR_MS => (20, "It would have been made within the last hour."),
+            age_ms if age_ms < DAY_MS => (9, "It would have been made within the last day."),
+            age_ms if age_ms < 7 * DAY_MS => (5, "It would have been made within the last week."),
+            _ if unix_ms - self.epoch_unix_ms < 31 * DAY_MS => {
+                (-9, "It would date from the layout's first month, as any small number does.")
+            }
+            _ => NO_EVIDENCE,
         };
-        near += usize::from(score > -(YEAR_MS as i64));
-        let mut place = len;
-        while place > 0 && ranked[place - 1].0 < score {
-            ranked[place] = ranked[place - 1];
-            place -= 1;
-        }
-        ranked[place] = (score, preset, unix_ms, reason);
-        len += 1;
+        let mention = if named { (7, "The text before it mentions this platform.") } else { NO_EVIDENCE };
+        let habit = habit(self.preset, id).unwrap_or(NO_EVIDENCE);
+        let stronger = |a: (i64, &'static str), b: (i64, &'static str)| if b.0.abs() > a.0.abs() { b } else { a };
+        (self.prior + recency.0 + mention.0 + habit.0, stronger(stronger(recency, mention), habit).1)
     }
-    let kept = if near > 0 || insist { near.max(2).min(len) } else { 0 };
-    let reading = |&(_, preset, unix_ms, reason): &(i64, Preset, u64, &'static str)| Reading {
-        format: preset.into(),
-        bits: id.into(),
-        unix_ms: Some(unix_ms as i64),
-        reason,
-        lost_bits: 0,
-    };
-    ranked[..kept].iter().map(reading).collect()
+
+    #[inline(always)]
+    fn unix_ms(&self, id: u64) -> u64 {
+        (id >> self.time_shift) * self.tick_ms + self.epoch_unix_ms
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Ranker {
+    now_unix_ms: u64,
+    claims: Vec<Claim>,
+}
+
+impl Ranker {
+    pub fn new(now_unix_ms: u64) -> Self {
+        let claim = |(preset, prior): (Preset, i64)| {
+            let layout = preset.layout();
+            let (epoch_unix_ms, tick_ms, time_shift) =
+                (layout.epoch_unix_ms(), layout.tick_ms(), layout.fields()[0].shift());
+            let first_id = |unix_ms: u64| layout.packing().tick_near(unix_ms).saturating_mul(1 << time_shift);
+            let ids = first_id(launch_unix_ms(preset))..first_id(now_unix_ms.saturating_add(YEAR_MS));
+            Claim { preset, prior, epoch_unix_ms, tick_ms, time_shift, ids }
+        };
+        Self { now_unix_ms, claims: GUESSES.into_iter().map(claim).collect() }
+    }
+
+    /// The plausible readings of a number, best first, then those less than a year in the future.
+    ///
+    /// With `insist`, a number that has neither still gets readings. One that gets any gets at least two, since a
+    /// number alone never settles its layout.
+    pub fn guesses(&self, id: u64, hint: Option<Preset>, insist: bool) -> Vec<Reading> {
+        let near = (self.claims.iter().enumerate())
+            .fold(0_u32, |set, (index, claim)| set | u32::from(claim.ids.contains(&id)) << index);
+        let kept = match near.count_ones() {
+            0 if !insist => return Vec::new(),
+            count => count.max(2) as usize,
+        };
+        // A score and its claim's index in one number, since moving whole readings about is slow in wasm.
+        let (mut ranked, mut reasons, mut len) = ([0; GUESSES.len()], [""; GUESSES.len()], 0);
+        let mut rest = if near.count_ones() < 2 { (1 << GUESSES.len()) - 1 } else { near };
+        while rest != 0 {
+            let index = rest.trailing_zeros() as usize;
+            let claim = &self.claims[index];
+            rest &= rest - 1;
+            if id < claim.ids.start {
+                continue;
+            }
+            let (score, reason) = claim.weigh(id, claim.unix_ms(id), self.now_unix_ms, hint == Some(claim.preset));
+            let (rank, mut place) = (-score << 4 | index as i64, len);
+            while place > 0 && ranked[place - 1] > rank {
+                ranked[place] = ranked[place - 1];
+                place -= 1;
+            }
+            (ranked[place], reasons[index], len) = (rank, reason, len + 1);
+        }
+        let reading = |rank: &i64| {
+            let (claim, reason) = (&self.claims[*rank as usize & 15], reasons[*rank as usize & 15]);
+            let unix_ms = Some(claim.unix_ms(id) as i64);
+            Reading { format: claim.preset.into(), low: id, high: 0, unix_ms, reason, lost_bits: 0 }
+        };
+        ranked[..kept.min(len)].iter().map(reading).collect()
+    }
 }

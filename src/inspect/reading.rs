@@ -11,8 +11,10 @@ const LAST_COUNTED_ROW: u64 = 999_999_999_999;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Reading {
     pub(super) format: Format,
-    /// The whole ID, but for a KSUID, whose top 32 bits are its time.
-    pub(super) bits: u128,
+    /// The low 64 bits. A `u128` would be aligned to 16 bytes, which wasm's allocator is slow to give.
+    pub(super) low: u64,
+    /// The next 64. A KSUID has 32 more, which are its time.
+    pub(super) high: u64,
     pub(super) unix_ms: Option<i64>,
     pub(super) reason: &'static str,
     /// How many of the low bits rounding may have changed.
@@ -60,7 +62,7 @@ impl Reading {
         };
         let unix_ms = format.layout().filter(|_| !counted).map(|layout| layout.decode(Id::new(id)).unix_ms());
         let unix_ms = unix_ms.map(|unix_ms| unix_ms.try_into().unwrap_or(i64::MAX));
-        Self { format, bits: id.into(), unix_ms, reason, lost_bits: 0 }
+        Self { format, low: id, high: 0, unix_ms, reason, lost_bits: 0 }
     }
 
     /// The format that this reading assumes.
@@ -72,13 +74,14 @@ impl Reading {
     pub fn id(&self) -> String {
         match self.format.0 {
             Kind::Wide(format) => wide::canonical(format, self),
-            _ => (self.bits as u64).to_string(),
+            _ => self.low.to_string(),
         }
     }
 
     /// The ID as a number, where the format has a layout.
+    #[inline]
     pub fn to_id(&self) -> Option<Id> {
-        self.format.wide().is_none().then_some(Id::new(self.bits as u64))
+        self.format.wide().is_none().then_some(Id::new(self.low))
     }
 
     /// When the ID was made, in milliseconds since 1970, if it holds a time. A UUID's can be negative.
@@ -98,16 +101,20 @@ impl Reading {
         let of_layout = layout.map_or(&[][..], |layout| layout.fields()).iter().map(|field| Part {
             name: field.name(),
             bits: field.bits(),
-            value: (self.bits as u64 >> field.shift() & field.max()).into(),
+            value: (self.low >> field.shift() & field.max()).into(),
             intact: field.shift() >= self.lost_bits.into(),
         });
-        let of_wide = self.format.wide().map_or(&[][..], |format| wide::fields(format, self.bits));
+        let of_wide = self.format.wide().map_or(&[][..], |format| wide::fields(format, self.bits()));
         of_layout.chain(of_wide.iter().map(|&(name, bits, shift)| Part {
             name,
             bits: bits.into(),
             value: wide::field(self, bits, shift),
             intact: true,
         }))
+    }
+
+    pub(super) fn bits(&self) -> u128 {
+        u128::from(self.high) << 64 | u128::from(self.low)
     }
 
     pub(super) fn why_timeless(&self) -> &'static str {

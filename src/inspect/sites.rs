@@ -2,19 +2,33 @@
 
 use super::format::Preset;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Site {
     Of(Preset),
     /// Meta's file servers, whose long numbers are no Instagram IDs.
     MetaFiles,
     Shortener,
     /// Any server can be one of Mastodon's, which only the path shows.
+    #[default]
     Unknown,
+}
+
+/// The host that was looked up last, since links come in runs.
+#[derive(Debug, Default)]
+pub(super) struct Hosts(Vec<u8>, Site);
+
+impl Hosts {
+    pub fn site(&mut self, host: &[u8]) -> Site {
+        if self.0 != host {
+            *self = Self(host.to_vec(), Site::of_host(&host.to_ascii_lowercase()));
+        }
+        self.1
+    }
 }
 
 impl Site {
     /// The site of a lower-case host.
-    pub fn of_host(host: &[u8]) -> Self {
+    fn of_host(host: &[u8]) -> Self {
         let mut dots = host.iter().enumerate().rev().filter(|(_, byte)| **byte == b'.');
         let domain = dots.nth(1).map_or(host, |(index, _)| &host[index + 1..]);
         if let b"vm.tiktok.com" | b"vt.tiktok.com" | b"v.douyin.com" | b"pic.twitter.com" | b"pic.x.com"
@@ -37,6 +51,11 @@ impl Site {
             _ if domain.starts_with(b"mastodon.") || domain.starts_with(b"mstdn.") => Self::Of(Preset::Mastodon),
             _ => Self::Unknown,
         }
+    }
+
+    /// Whether its links can hold an ID that is not written as a plain number.
+    pub fn has_encoded_ids(self) -> bool {
+        !matches!(self, Self::Of(Preset::Discord | Preset::Tiktok | Preset::Linkedin))
     }
 
     /// Whether a path of this site only redirects.

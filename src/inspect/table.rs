@@ -4,6 +4,9 @@ use super::key::{Key, Names};
 
 const MAX_HEAD_LINE_LEN: usize = 8192;
 const MAX_HEAD_LEN: usize = 64;
+const MAX_TITLE_WORDS: usize = 4;
+/// Past this, a quote that is still open was a stray one.
+const MAX_ROW_LINES: u32 = 200;
 const SEPARATORS: [u8; 4] = [b'\t', b';', b',', b'|'];
 
 /// The last line that looked like column heads, and a cursor in the present row.
@@ -22,6 +25,7 @@ pub(super) struct Table {
 struct Cursor {
     at: usize,
     column: usize,
+    lines: u32,
     quoted: bool,
     /// The cell began with a quote.
     escapes: bool,
@@ -75,7 +79,8 @@ impl Table {
                 self.cursor.advance(row, row.len(), separator);
             }
             // A quoted cell goes on over the line's end.
-            let open = !ends_line || (self.cursor.quoted && separator != b' ');
+            self.cursor.lines += u32::from(ends_line);
+            let open = !ends_line || (self.cursor.quoted && separator != b' ' && self.cursor.lines < MAX_ROW_LINES);
             self.cursor = if open { Cursor { at: 0, ..self.cursor } } else { Cursor::default() };
             if open || continues {
                 return;
@@ -89,7 +94,8 @@ impl Table {
     }
 
     fn adopt(&mut self, line: &[u8]) {
-        let is_data = line.len() > MAX_HEAD_LINE_LEN || line.iter().any(|byte| matches!(byte, b'=' | b'{' | b'<'));
+        let is_data = line.len() > MAX_HEAD_LINE_LEN
+            || line.windows(2).any(|pair| matches!(pair, [b'=' | b'{' | b'<', _] | [b'"', b':'] | [b':', b' ' | b'/']));
         if is_data || !line.iter().any(u8::is_ascii_alphabetic) {
             return;
         }
@@ -112,19 +118,25 @@ impl Table {
             return;
         }
         let loose = separator == b' ' && line.trim_ascii().contains(&b' ');
-        let key = |name: &[u8]| {
-            let key = Key::of_name(name);
-            Key { loose: key.loose || loose, ..key }
+        let key = |name: &[u8]| match Key::of_name(name) {
+            // A title such as "Total orders" says nothing of the lines below it.
+            key if loose && key.names == Names::NoId && name.len() == line.len() => Key::default(),
+            key => Key { loose: loose && !name.contains(&b'_'), ..key },
         };
         let heads: Vec<Key> = cells.into_iter().map(key).collect();
+        let names_an_id = |heads: &[Key]| heads.iter().any(|head| head.names == Names::Id);
         // A row with an empty ID cell is all words too, so a table in use gives way only to clear heads.
-        let in_use = self.has_rows && self.separator == separator && self.heads.len() > 1 && separator != b' ';
-        let names_an_id = heads.iter().any(|head| head.names == Names::Id);
-        if in_use && !names_an_id {
+        let in_use = self.separator == separator && separator != b' ' && (self.has_rows || names_an_id(&self.heads));
+        if in_use && !names_an_id(&heads) {
             return;
         }
-        let title = if line.len() <= MAX_HEAD_LEN && separator == b' ' { key(line) } else { heads[0] };
-        let heads = if heads.iter().any(Key::says_anything) || separator != b' ' { heads } else { Vec::new() };
+        let title = match heads.len() {
+            _ if separator != b' ' => heads[0],
+            ..=MAX_TITLE_WORDS => key(line),
+            _ => Key::default(),
+        };
+        // Words with spaces between them are mostly a sentence.
+        let heads = if separator != b' ' || names_an_id(&heads) { heads } else { Vec::new() };
         *self = Self { separator, heads, title, ..Self::default() };
     }
 }

@@ -66,7 +66,14 @@ pub(super) fn read(format: Wide, text: &[u8]) -> Option<Reading> {
             (bits.into(), Some((bits >> 10) as i64 / 1000), "It has the 13 characters of a Bluesky TID.")
         }
     };
-    Some(Reading { format: Format(Kind::Wide(format)), bits, unix_ms, reason, lost_bits: 0 })
+    Some(Reading {
+        format: Format(Kind::Wide(format)),
+        low: bits as u64,
+        high: (bits >> 64) as u64,
+        unix_ms,
+        reason,
+        lost_bits: 0,
+    })
 }
 
 fn uuid_bits(text: &[u8]) -> Option<u128> {
@@ -112,7 +119,7 @@ fn ksuid_seconds(reading: &Reading) -> u32 {
 }
 
 fn ksuid_text(reading: &Reading) -> String {
-    let payload = |shift: u32| (reading.bits >> shift) as u32;
+    let payload = |shift: u32| (reading.bits() >> shift) as u32;
     let mut limbs = [ksuid_seconds(reading), payload(96), payload(64), payload(32), payload(0)];
     let lowest_first = [(); 27].map(|()| {
         limbs.iter_mut().fold(0, |remainder: u64, limb| {
@@ -126,15 +133,15 @@ fn ksuid_text(reading: &Reading) -> String {
 
 pub(super) fn canonical(format: Wide, reading: &Reading) -> String {
     match format {
-        Wide::Ulid => CROCKFORD.write(reading.bits, 26),
+        Wide::Ulid => CROCKFORD.write(reading.bits(), 26),
         Wide::Uuid => {
-            let mut text = HEX.write(reading.bits, 32);
+            let mut text = HEX.write(reading.bits(), 32);
             UUID_HYPHENS.into_iter().for_each(|index| text.insert(index, '-'));
             text
         }
-        Wide::ObjectId => HEX.write(reading.bits, 24),
+        Wide::ObjectId => HEX.write(reading.bits(), 24),
         Wide::Ksuid => ksuid_text(reading),
-        Wide::Tid => SORTABLE32.write(reading.bits, 13),
+        Wide::Tid => SORTABLE32.write(reading.bits(), 13),
     }
 }
 
@@ -157,7 +164,7 @@ pub(super) fn fields(format: Wide, bits: u128) -> &'static [Field] {
 }
 
 pub(super) fn field(reading: &Reading, bits: u8, shift: u8) -> u128 {
-    match reading.bits.checked_shr(shift.into()) {
+    match reading.bits().checked_shr(shift.into()) {
         Some(shifted) => shifted & u128::MAX >> (128 - bits),
         None => ksuid_seconds(reading).into(),
     }

@@ -12,6 +12,8 @@ const MAX_FORMAT_LENGTH = 2048;
 /** In place of a reading's ID on the tape. Any other negative number means the ID of the reading before. */
 const AS_INPUT = -1;
 
+const encoder = new TextEncoder();
+
 interface Shape {
   format: string;
   names: string[];
@@ -41,7 +43,9 @@ export class Search {
     for (let done = false; !done; ) {
       const slice = text.slice(at, at + SLICE_LENGTH);
       done = at + slice.length === text.length;
-      at += this.#wasm.scan(slice, done && isLast);
+      const address = this.#wasm.input_address(slice.length * 3);
+      const { written } = encoder.encodeInto(slice, new Uint8Array(memory.buffer, address, slice.length * 3));
+      at += this.#wasm.scan(written, done && isLast);
       this.#readTape(slice, entries);
     }
     this.#pending = text.slice(at);

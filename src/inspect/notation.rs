@@ -1,0 +1,75 @@
+//! IDs in a spreadsheet's number formats.
+
+use std::ops::Range;
+
+use super::damage::Damage;
+use super::finding::Hit;
+use super::key::Names;
+use super::line::Line;
+use super::lookalikes::SURE_DIGITS;
+use super::number::IN_LINK;
+use crate::Id;
+
+impl Line<'_> {
+    /// `1.2316E+18`, with a point or a comma, where `first` is its first digit.
+    pub(super) fn scientific(&mut self, first: &Range<usize>) -> Option<Hit> {
+        if first.len() != 1 || !matches!(self.byte(first.end), b'.' | b',') {
+            return None;
+        }
+        let fraction = first.end + 1..first.end + 1 + self.digits_at(first.end + 1);
+        if !matches!(self.byte(fraction.end), b'e' | b'E') || fraction.is_empty() {
+            return None;
+        }
+        let exponent_start = fraction.end + 1 + usize::from(self.byte(fraction.end + 1) == b'+');
+        let span = first.start..exponent_start + self.digits_at(exponent_start);
+        let exponent =
+            Id::from_digits(&self.text[exponent_start..span.end]).map(Id::get).filter(|e| (14..=19).contains(e))?;
+        if self.byte(span.end).is_ascii_alphabetic() || self.is_negative(&span) || self.is_part_of_amount(&span) {
+            return None;
+        }
+        let kept = fraction.len().min(exponent as usize);
+        let unit = 10_u64.pow(exponent as u32 - kept as u32);
+        let whole = u64::from(self.byte(first.start) - b'0').checked_mul(10_u64.pow(exponent as u32))?;
+        let id = whole.checked_add(Id::from_digits(&self.text[fraction.start..][..kept])?.get() * unit)?;
+        let (key, alone) = (self.key(&span), self.is_alone(&span));
+        // Spreadsheets write a capital and a sign, and keep more digits than people do for a quantity.
+        let from_a_spreadsheet = kept >= 4 || self.text[fraction.end..].starts_with(b"E+");
+        let meant = key.names == Names::Id || (exponent >= 16 && (alone || from_a_spreadsheet));
+        if !meant || whole == 0 || self.is_ruled_out(&key, id) {
+            return None;
+        }
+        let readings = match self.place_in_link(first, Some(id)) {
+            Some((platform, _)) => vec![self.settled(platform, id, IN_LINK)],
+            None => self.readings(id, &key, alone),
+        };
+        let mut hit = (!readings.is_empty()).then(|| Hit::new(span, key.role, readings))?;
+        Damage::of_notation(id, unit).report(&mut hit);
+        self.memory.sound_run = 0;
+        Some(hit)
+    }
+
+    /// `1,294,030,472,427,830,000` under an ID's key, as a spreadsheet's number format writes it.
+    pub(super) fn grouped(&mut self, first: &Range<usize>) -> Option<Hit> {
+        let mark = self.byte(first.end);
+        let is_group = |at: usize| self.byte(at) == mark && self.digits_at(at + 1) == 3;
+        if !matches!(mark, b',' | b'.' | b' ' | b'\'')
+            || matches!(self.text[..first.start], [.., b'0'..=b'9', last] if last == mark)
+        {
+            return None;
+        }
+        let groups = (0..8).take_while(|group| is_group(first.end + 4 * group)).count();
+        if !(5..=6).contains(&groups) {
+            return None;
+        }
+        let span = first.start..first.end + 4 * groups;
+        let digits: Vec<u8> = self.text[span.clone()].iter().copied().filter(u8::is_ascii_digit).collect();
+        let in_cells = self.memory.table.separator() == Some(mark) && !self.text[..span.start].ends_with(b"\"");
+        let (id, key) = (Id::from_digits(&digits)?.get(), self.key(&span));
+        if key.names != Names::Id || key.opens_list || in_cells || digits.len() < SURE_DIGITS {
+            return None;
+        }
+        let mut hit = Hit::new(span, key.role, self.readings(id, &key, false));
+        self.check_rounding(id, &mut hit);
+        Some(hit)
+    }
+}

@@ -1,0 +1,138 @@
+import assert from "node:assert/strict";
+import { createRequire } from "node:module";
+import { test } from "node:test";
+import { decode, EdgeflakeError, Snowflake, toBase62, ulid, uuidV4, uuidV7 } from "edgeflake";
+import { inspect } from "edgeflake/inspect";
+import { DISCORD, SHEETS, seeded, TWEET, WORKBOOK } from "./support.js";
+
+const PRESETS = "default snowid safe53 twitter discord instagram mastodon sonyflake sonyflake2 tsid linkedin tiktok";
+const refusal = (code, message) => (error) => {
+  assert.ok(error instanceof EdgeflakeError);
+  assert.equal(error.code, code);
+  assert.match(error.message, message);
+  return true;
+};
+
+test("an entry is a plain object of the documented shape, by import and by require", () => {
+  const reading = {
+    format: "discord",
+    id: DISCORD,
+    unixMs: 1462015105796,
+    fields: { time: 41944705796, worker: 1, process: 0, sequence: 7 },
+    reason: "It comes from a Discord mention, emoji or command.",
+  };
+  const expected = [{ input: DISCORD, line: 2, role: "user", ambiguous: false, readings: [reading], warnings: [] }];
+  assert.deepEqual(inspect(`hello\n<@${DISCORD}>`), expected);
+  assert.deepEqual(createRequire(import.meta.url)("edgeflake/inspect").inspect(`hello\n<@${DISCORD}>`), expected);
+  assert.equal("role" in inspect(DISCORD)[0], false);
+});
+
+test("every preset and layout text agrees with decode", () => {
+  for (const layout of [...PRESETS.split(" "), "epoch=2020-01-01T00:00:00Z,tick=1s,time:20,node:40,sequence:4"]) {
+    const id = layout === "safe53" ? "312345678901234" : "9123456789012345679";
+    const { unixMs, fields } = decode(id, { layout });
+    const [{ readings }] = inspect(id, { format: layout });
+    assert.deepEqual({ ...readings[0], reason: "" }, { format: layout, id, unixMs, fields, reason: "" });
+  }
+});
+
+test("what the package has just minted reads as what it is", () => {
+  const id = new Snowflake({ node: { datacenter: 7, machine: 23 } }).next();
+  const entries = inspect([id, toBase62(id), ulid(), uuidV7(), uuidV4()].join("\n"));
+  const best = entries.map(({ readings }) => readings[0]);
+  assert.deepEqual(
+    best.map(({ format }) => format),
+    ["default", "default", "ulid", "uuid", "uuid"],
+  );
+  assert.deepEqual([best[1].id, best[1].fields], [`${id}`, decode(id).fields]);
+  assert.ok(entries[1].readings.every((reading) => reading.id === `${id}`));
+  assert.deepEqual([best[4].unixMs, entries[4].warnings[0].code], [null, "NO_TIME"]);
+});
+
+test("a field wider than 53 bits is hexadecimal", () => {
+  const [uuid, ksuid] = inspect("017f22e2-79b0-7cc3-98c4-dc0c0c07398f 0ujzPyRiIAffKhBux4PvQdDqMHY");
+  assert.equal(uuid.readings[0].fields.rand_b, "18c4dc0c0c07398f");
+  assert.deepEqual(ksuid.readings[0].fields, { time: 107610780, random: "73fc1aa3b2446246d6e89fcd909e8fe8" });
+});
+
+test("now decides what is in the future", () => {
+  const formats = (now) => inspect(DISCORD, { now })[0].readings.map(({ format }) => format);
+  assert.equal(formats(new Date("2016-04-30T11:18:23Z"))[0], "discord");
+  assert.equal(formats(Date.parse("2016-04-30T11:00Z")).at(-1), "discord");
+});
+
+test("inputs keep their place after emoji and lone surrogates, through a long text", () => {
+  const entries = inspect(`😀é\ud800 ${DISCORD} 漢\u200b${TWEET}\n`.repeat(9000));
+  assert.equal(entries.length, 18_000);
+  assert.ok(entries.every(({ input, line }, at) => input === [DISCORD, TWEET][at % 2] && line === 1 + (at >> 1)));
+});
+
+test("what a JavaScript Number really does to an ID is flagged, and its true time is kept", () => {
+  const random = seeded(1);
+  let [changed, flagged, falseAlarms] = [0, 0, 0];
+  for (let round = 0; round < 2000; round++) {
+    const id = ((280_000_000_000n + BigInt(random(2e9)) * 100n) << 22n) + BigInt((11 << 17) + 4096 + random(4));
+    const [rounded] = inspect(JSON.stringify({ tweet_id: Number(id) }));
+    assert.equal(rounded.readings[0].unixMs, decode(id, { layout: "twitter" }).unixMs);
+    changed += rounded.input !== `${id}`;
+    flagged += rounded.warnings.length;
+    falseAlarms += inspect(`${id}`)[0].warnings.length;
+  }
+  assert.ok(flagged > changed * 0.95, `${flagged} of ${changed} were flagged`);
+  assert.ok(falseAlarms < 20, `${falseAlarms} false alarms`);
+});
+
+test("a file reads the same however it was saved", () => {
+  const expected = inspect(SHEETS["UTF-8"].toString());
+  assert.deepEqual(
+    expected.map(({ line, input }) => [line, input]),
+    [
+      [4, TWEET],
+      [6, "1,58584E+18"],
+    ],
+  );
+  for (const [name, bytes] of Object.entries(SHEETS)) assert.deepEqual(inspect(bytes), expected, name);
+});
+
+test("a binary file gets a message that says what to do", () => {
+  const random = seeded(2);
+  assert.throws(() => inspect(WORKBOOK), refusal("INVALID_ARGUMENT", /xlsx.*save the sheet as CSV/));
+  assert.throws(() => inspect(WORKBOOK.toString()), refusal("INVALID_ARGUMENT", /xlsx/));
+  const noise = Uint8Array.from({ length: 5000 }, () => random(256));
+  assert.throws(() => inspect(noise), refusal("INVALID_ARGUMENT", /binary file.*CSV/));
+});
+
+test("50 MB is read, and more is refused, counted in bytes", () => {
+  const limit = 50 << 20;
+  assert.equal(inspect(`${" ".repeat(limit - DISCORD.length)}${DISCORD}`).length, 1);
+  for (const input of ["x".repeat(limit + 1), "é".repeat(limit / 2 + 1), new Uint8Array(limit + 1)]) {
+    assert.throws(() => inspect(input), refusal("TOO_LARGE", /limit is 50 MB/));
+  }
+});
+
+test("bad arguments are named", () => {
+  assert.throws(() => inspect(Number(DISCORD)), refusal("INVALID_ARGUMENT", /must be a string/));
+  assert.throws(() => inspect("", { layout: "discord" }), refusal("INVALID_ARGUMENT", /unknown option "layout"/));
+  assert.throws(() => inspect("", { now: "today" }), refusal("INVALID_ARGUMENT", /now must be/));
+  assert.throws(() => inspect("", { format: "flickr" }), refusal("INVALID_LAYOUT", /"flickr".*ulid/));
+  assert.throws(() => inspect("", { format: 7 }), refusal("INVALID_LAYOUT", /not 7/));
+});
+
+test("no text traps the wasm", () => {
+  const random = seeded(3);
+  const pieces = [
+    DISCORD,
+    TWEET,
+    "x.com/a/status/",
+    "instagram.com/p/",
+    "<@",
+    "E+18",
+    "id",
+    "0x",
+    ...'%\\u&#;,.-_:"\n 019aZé\ud83d\ude00\u200b',
+  ];
+  for (let round = 0; round < 5000; round++) {
+    const text = Array.from({ length: random(30) }, () => pieces[random(pieces.length)]).join("");
+    for (const { input } of inspect(text)) assert.ok(input !== "" && text.includes(input), text);
+  }
+});

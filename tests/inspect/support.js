@@ -1,0 +1,42 @@
+import { spawnSync } from "node:child_process";
+import { fileURLToPath } from "node:url";
+
+export const CLI = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
+export const DISCORD = "175928847299117063";
+export const TWEET = "1585841080431321088";
+
+export function edgeflake(args, input = "") {
+  const { status, stdout, stderr } = spawnSync(process.execPath, [CLI, ...args], {
+    input,
+    encoding: "utf8",
+    maxBuffer: 1 << 28,
+  });
+  return { status, stdout, stderr };
+}
+
+const SHEET = `Größen\r\n\r\ntweet_id;name;preis\r\n${TWEET};José;${DISCORD} €\r\n;;\r\n1,58584E+18;Zoë;2\r\n`;
+const utf16 = Buffer.from(SHEET, "utf16le");
+
+/** One sheet, as different programs save it. */
+export const SHEETS = {
+  "UTF-8": Buffer.from(SHEET),
+  "UTF-8 with a BOM": Buffer.from(`\ufeff${SHEET}`),
+  "UTF-16LE with a BOM": Buffer.from(`\ufeff${SHEET}`, "utf16le"),
+  "UTF-16BE with a BOM": Buffer.from(`\ufeff${SHEET}`, "utf16le").swap16(),
+  "UTF-16LE": utf16,
+  "UTF-16BE": Buffer.from(utf16).swap16(),
+  "Windows-1252": Buffer.from(SHEET.replace("€", "\x80"), "latin1"),
+  "tabs and LF": Buffer.from(SHEET.replaceAll(";", "\t").replaceAll("\r", "")),
+  "CR alone": Buffer.from(SHEET.replaceAll("\n", "")),
+};
+
+export const WORKBOOK = Buffer.from(`PK\x03\x04\x14\0\0\0\b\0[Content_Types].xml${DISCORD}`, "latin1");
+
+/** A seeded source of whole numbers below a limit. */
+export function seeded(seed) {
+  let state = seed;
+  return (limit) => {
+    state = (state * 48271) % 0x7fffffff;
+    return state % limit;
+  };
+}
