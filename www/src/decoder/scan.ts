@@ -3,7 +3,7 @@ import type { Entry } from "../../../js/src/inspect/types.js";
 import { breathe } from "../dom.js";
 
 /** A few milliseconds of work. */
-const PART_LENGTH = 100_000;
+const PART_LENGTH = 60_000;
 /** Later entries keep only their first reading, since 50 MB can hold millions of them. */
 const MAX_FULL_ENTRIES = 200_000;
 

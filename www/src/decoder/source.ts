@@ -19,19 +19,23 @@ export class Source {
     this.#onChange = onChange;
     this.#onRefusal = onRefusal;
     const [area, file] = [this.#area, byId<HTMLInputElement>("file")];
-    const divert = (event: Event, added: string) => {
-      if (added.length <= MAX_SHOWN_LENGTH) return;
+    const insert = (event: Event, added: string) => {
       event.preventDefault();
       this.set(area.value.slice(0, area.selectionStart) + added + area.value.slice(area.selectionEnd));
     };
-    area.addEventListener("beforeinput", (event) => divert(event, event.data ?? ""));
+    area.addEventListener("beforeinput", (event) => {
+      const added = event.data ?? "";
+      // Chromium inserts an input method's text line by line, in quadratic time.
+      const hasManyLines = event.inputType === "insertText" && added.split("\n", 20).length === 20;
+      if (added.length > MAX_SHOWN_LENGTH || hasManyLines) insert(event, added);
+    });
     area.addEventListener("input", () => this.#hold(undefined, ""));
     document.addEventListener("paste", (event) => {
       const text = event.clipboardData?.getData("text/plain") ?? "";
       if (event.target instanceof HTMLInputElement || area.closest("[hidden]")) return;
       if (!text) this.#read(event.clipboardData?.files);
-      else if (event.target === area) divert(event, text);
-      else this.set(text);
+      else if (event.target !== area) this.set(text);
+      else if (text.length > MAX_SHOWN_LENGTH) insert(event, text);
     });
     byId("open").addEventListener("click", () => file.click());
     file.addEventListener("change", async () => {

@@ -2,15 +2,19 @@ import { fieldsText } from "../../../js/src/inspect/export.js";
 import type { Entry } from "../../../js/src/inspect/types.js";
 import { copyButton } from "../clipboard.js";
 import { button, count, fill, h } from "../dom.js";
-import { formatLabel } from "../formats.js";
+import { FORMATS, formatLabel } from "../formats.js";
 import { duration, wallTime } from "../time.js";
 import type { Chronology } from "./chronology.js";
 import { detail, WARNINGS } from "./detail.js";
 
 const PAGE_ROWS = 50;
 
-/** What a column sorts an entry by. Undefined and NaN go last, whichever the direction. */
-type SortKey = (index: number) => number | string | undefined;
+/** What a column sorts an entry by. NaN goes last, whichever the direction. */
+interface SortKey {
+  number(index: number): number;
+  /** Decides between equal numbers. */
+  text?(index: number): string;
+}
 
 /** The entries, a page at a time. A row opens to its detail. */
 export class Table {
@@ -32,11 +36,17 @@ export class Table {
     this.#order = entries.map((_, index) => index);
     const best = (index: number) => entries[index].readings[0];
     const columns: [string, SortKey][] = [
-      ["Line", (index) => index],
-      ["ID", (index) => best(index)?.id.padStart(20, "0")],
-      ["Format", (index) => best(index) && `${formatLabel(best(index).format)} ${entries[index].role ?? ""}`],
-      ["Time", (index) => times.unixMs[index]],
-      ["Gap", (index) => times.gapMs[index]],
+      ["Line", { number: (index) => index }],
+      [
+        "ID",
+        {
+          number: (index) => (best(index) ? Number(best(index).id) || Infinity : NaN),
+          text: (index) => best(index).id,
+        },
+      ],
+      ["Format", { number: (index) => (best(index) ? FORMATS.indexOf(best(index).format) : NaN) }],
+      ["Time", { number: (index) => times.unixMs[index] }],
+      ["Gap", { number: (index) => times.gapMs[index] }],
     ];
     this.#heads = columns.map(([label, key]) => {
       const head: HTMLTableCellElement = h(
@@ -78,15 +88,15 @@ export class Table {
     this.draw();
   }
 
-  #sort(head: HTMLElement, keyOf: SortKey): void {
+  #sort(head: HTMLElement, { number, text }: SortKey): void {
     const sign = head.ariaSort === "ascending" ? -1 : 1;
     for (const other of this.#heads) other.ariaSort = null;
     head.ariaSort = sign === 1 ? "ascending" : "descending";
-    const keys = this.#entries.map((_, index) => keyOf(index) ?? Number.NaN);
-    const indexes = (hasKey: boolean) =>
-      keys.map((_, index) => index).filter((index) => Number.isNaN(keys[index]) !== hasKey);
-    const sorted = indexes(true).sort((a, b) => (keys[a] < keys[b] ? -sign : keys[a] > keys[b] ? sign : 0));
-    this.#order = sorted.concat(indexes(false));
+    const keys = new Float64Array(this.#entries.length).map((_, index) => number(index) * sign);
+    const [sorted, rest]: number[][] = [[], []];
+    for (let index = 0; index < keys.length; index++) (Number.isNaN(keys[index]) ? rest : sorted).push(index);
+    const byText = (a: number, b: number) => (!text || text(a) === text(b) ? 0 : text(a) < text(b) ? -sign : sign);
+    this.#order = sorted.sort((a, b) => keys[a] - keys[b] || byText(a, b)).concat(rest);
     this.#start = 0;
     this.draw();
   }

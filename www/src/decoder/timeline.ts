@@ -11,7 +11,7 @@ export function timeline({ sortedUnixMs: times, longestGap }: Chronology): HTMLE
   const share = (unixMs: number) => (unixMs - first) / spanMs;
 
   const gap = styled(h("span", "gap"), { at: share(longestGap.fromUnixMs), width: longestGap.ms / spanMs });
-  if (longestGap.ms > spanMs / 4) gap.append(duration(longestGap.ms));
+  if (longestGap.ms > spanMs / 5) gap.append(duration(longestGap.ms));
   const pin = (unixMs: number) =>
     Object.assign(styled(h("i", "pin"), { at: share(unixMs) }), { title: wallTime(unixMs) });
   const plot = h(

@@ -30,7 +30,8 @@ export function startRange(): void {
     if (Number.isNaN(fromUnixMs + toUnixMs)) throw new EdgeflakeError("INVALID_ARGUMENT", "give both dates in full");
     const [min, max] = idBounds(picker.value, fromUnixMs, toUnixMs);
     const sql = [
-      `-- from ${isoTime(fromUnixMs)} up to ${isoTime(toUnixMs)}`,
+      `-- from  ${isoTime(fromUnixMs)}`,
+      `-- up to ${isoTime(toUnixMs)}`,
       `SELECT * FROM ${identifier("table", table.value)}`,
       `WHERE ${identifier("column", column.value)} BETWEEN ${min} AND ${max};`,
     ].join("\n");

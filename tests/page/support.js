@@ -1,0 +1,80 @@
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { existsSync, readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { after, test } from "node:test";
+import { launchChromium, noChromium } from "../support/chromium.js";
+
+export const WWW = new URL("../../build/www/", import.meta.url);
+export const NOW = new Date("2026-06-01T00:00:00Z");
+
+const TYPES = { html: "text/html", js: "text/javascript", css: "text/css", svg: "image/svg+xml" };
+const FOLDER = "/some/folder/";
+
+/** A plain file host, with the page in a folder and the headers of `_headers`. */
+async function serve() {
+  const lines = readFileSync(new URL("_headers", WWW), "utf8").matchAll(/^ +([\w-]+): (.*)$/gm);
+  const headers = Object.fromEntries([...lines].map(([, name, value]) => [name, value]));
+  const server = createServer(({ url }, response) => {
+    const name = url.slice(FOLDER.length) || "index.html";
+    const file = new URL(name, WWW);
+    if (!url.startsWith(FOLDER) || !existsSync(file)) return response.writeHead(404).end();
+    response.writeHead(200, { ...headers, "Content-Type": TYPES[name.split(".").pop()] }).end(readFileSync(file));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return server;
+}
+
+let shared;
+after(async () => {
+  const [browser, server] = (await shared) ?? [];
+  await browser?.close();
+  server?.close();
+});
+
+/** A test on a fresh page in Berlin at `NOW`. It fails on any error or breach of the CSP, and any other request. */
+export function pageTest(name, body, options = {}) {
+  test(name, { skip: noChromium }, async () => {
+    shared ??= Promise.all([launchChromium(), serve()]);
+    const [browser, server] = await shared;
+    const url = `http://127.0.0.1:${server.address().port}${FOLDER}`;
+    const permissions = ["clipboard-read", "clipboard-write"];
+    const context = await browser.newContext({ timezoneId: "Europe/Berlin", permissions, ...options });
+    const problems = [];
+    context.on("weberror", (error) => problems.push(error.error().stack));
+    context.on("console", (message) => message.type() === "error" && problems.push(message.text()));
+    context.on("request", (request) => {
+      if (!/^(file:.*|(app\.js|style\.css|icon\.svg)?)$/.test(request.url().replace(url, "")))
+        problems.push(request.url());
+    });
+    try {
+      await context.clock.setFixedTime(NOW);
+      const page = await context.newPage();
+      await page.goto(url);
+      await body(page);
+      assert.deepEqual(problems, []);
+    } finally {
+      await context.close();
+    }
+  });
+}
+
+export const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
+export const clipboard = (page) => page.evaluate(() => navigator.clipboard.readText());
+export const column = (page, name) => page.locator(`tr.row td.${name}`).allInnerTexts();
+
+/** Waits until the element's text, with its white space folded, holds each of the parts. */
+export async function shows(page, selector, ...parts) {
+  for (const part of parts) {
+    const element = page.locator(selector).first();
+    const read = async () => (await element.innerText()).replace(/\s+/g, " ");
+    const deadline = performance.now() + 20_000;
+    while (!(await read()).includes(part))
+      assert.ok(performance.now() < deadline, `"${part}" is not in "${await read()}"`);
+  }
+}
+
+export async function download(page, name) {
+  const [file] = await Promise.all([page.waitForEvent("download"), press(page, name)]);
+  return readFileSync(await file.path(), "utf8");
+}
