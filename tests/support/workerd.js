@@ -62,3 +62,8 @@ export async function deploy(t, options = {}) {
     },
   });
 }
+
+export const lease = async ({ get }, ask = {}) =>
+  (await get("/v1/leases", { method: "POST", headers: authorized, body: JSON.stringify({ protocol: 1, ...ask }) }))
+    .json;
+export const stats = async ({ get }) => (await get("/v1/stats", { headers: authorized })).json;

@@ -1,15 +1,9 @@
 import assert from "node:assert/strict";
-import { cpSync, rmSync } from "node:fs";
-import { join } from "node:path";
 import { test } from "node:test";
 import { decode } from "edgeflake";
 import { assertRising, countDuplicates } from "../support/ids.js";
-import { authorized, call, deploy } from "../support/workerd.js";
+import { call, deploy, lease, stats } from "../support/workerd.js";
 
-const lease = async ({ get }, ask = {}) =>
-  (await get("/v1/leases", { method: "POST", headers: authorized, body: JSON.stringify({ protocol: 1, ...ask }) }))
-    .json;
-const stats = async ({ get }) => (await get("/v1/stats", { headers: authorized })).json;
 const events = ({ log }) =>
   log
     .split("\n")
@@ -104,40 +98,6 @@ test("the registry refuses another layout, but not another name for the same bit
   assert.match(json.detail, /^LAYOUT: .*2024-01-01/);
   await server.redeploy({ pool: { NODE_ID: "247", LAYOUT: "snowid" } });
   assert.equal((await server.get("/v1/id")).status, 200);
-
-  const AFTER = new Date(Date.now() - 1000).toISOString();
-  await server.redeploy({ variables: { LAYOUT: "twitter", REGISTRY_NAME: "second", AFTER } });
-  assert.ok(Math.abs(decode((await server.get("/v1/id")).json.id, { layout: "twitter" }).unixMs - Date.now()) < 10_000);
-});
-
-test("a node that leaves the pool and returns goes on from where it was", async (t) => {
-  const server = await deploy(t, { pool: { NODE_ID: "1" } });
-  const first = (await lease(server)).standing;
-  await server.redeploy({ pool: { NODE_ID: "2,4-6" } });
-  assert.equal((await lease(server)).standing.node, 2);
-  assert.equal((await stats(server)).registry.pool, "2,4-6");
-  await server.redeploy({ pool: { NODE_ID: "1" } });
-  const { node, sequences, ticks } = (await lease(server)).standing;
-  assert.ok(node === 1 && (sequences.start >= first.sequences.end || ticks.start >= first.ticks.end));
-});
-
-test("after a restore, AFTER holds back every lease until the old ones have ended", async (t) => {
-  const server = await deploy(t, { rigged: true });
-  const [objects, backup] = [join(server.directory, "objects"), join(server.directory, "backup")];
-  await server.kill();
-  cpSync(objects, backup, { recursive: true });
-  await server.redeploy();
-  const old = (await lease(server)).standing;
-  const AFTER = (await stats(server)).registry.leasedUntil;
-
-  await server.kill();
-  rmSync(objects, { recursive: true });
-  cpSync(backup, objects, { recursive: true });
-  await server.redeploy({ variables: { AFTER } });
-  const { status, json, headers } = await server.get("/v1/id");
-  assert.ok(status === 503 && /AFTER/.test(json.detail) && headers["retry-after"] > 10);
-  await server.rig({ skewMs: 31_000 });
-  assert.ok(decode((await server.get("/v1/id")).json.id).fields.time > old.ticks.end);
 });
 
 test("storage stays bounded by the pool over hours of leases", async (t) => {

@@ -1,8 +1,8 @@
 //! The routes that mint or decode.
 
 use edgeflake::machine::Run;
-use edgeflake::{Clock, Error, Id, Layout, SystemClock, base62, iso8601};
-use serde_json::{Value, json};
+use edgeflake::{Clock, Decoded, Error, Id, Layout, SystemClock, base62, iso8601};
+use serde::{Serialize, Serializer};
 
 use super::{Route, Target};
 use crate::config::Config;
@@ -56,13 +56,24 @@ pub fn decode(text: &str, target: &Target, config: &Config) -> Result<Reply, Err
     let layout = given.map(|text| text.parse::<Layout>()).transpose()?;
     let id: Id = if target.is_base62()? { base62::decode(text) } else { text.parse() }?;
     let decoded = layout.as_ref().unwrap_or(&config.settings.layout).decode(id);
-    Ok(Reply::json(&json!({
-        "id": id,
-        "base62": id.to_base62().as_str(),
-        "unixMs": decoded.unix_ms(),
-        "time": iso8601::format(decoded.unix_ms()),
-        "node": decoded.node(),
-        "sequence": decoded.sequence(),
-        "fields": decoded.fields().map(|(field, value)| (field.name(), value)).collect::<Value>(),
-    })))
+    let (base62, unix_ms) = (id.to_base62(), decoded.unix_ms());
+    let (node, sequence, time) = (decoded.node(), decoded.sequence(), iso8601::format(unix_ms));
+    Ok(Reply::json(&Reading { id, base62: base62.as_str(), unix_ms, time, node, sequence, fields: decoded }))
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Reading<'a> {
+    id: Id,
+    base62: &'a str,
+    unix_ms: u64,
+    time: String,
+    node: u64,
+    sequence: u64,
+    #[serde(serialize_with = "high_to_low")]
+    fields: Decoded<'a>,
+}
+
+fn high_to_low<S: Serializer>(decoded: &Decoded, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(decoded.fields().map(|(field, value)| (field.name(), value)))
 }
