@@ -1,8 +1,6 @@
 // Formatters and linters on all code, and the type checker on the source. `--fix` applies what they can mend.
 
-import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { main, root, run, say } from "./lib/shell.js";
+import { main, run, say } from "./lib/shell.js";
 import { useBuildTools, WASM_TARGET } from "./lib/toolchain.js";
 
 const TYPESCRIPT_PROJECTS = ["js", "worker", "www", "scripts", "benches", "examples"];
@@ -17,10 +15,10 @@ await main(() => {
   const clippy = ["clippy", "--locked", "--quiet", "--all-features"];
   run("cargo", [...clippy, "--workspace", "--all-targets", "--", "-D", "warnings"]);
   run("cargo", [...clippy, "--target", WASM_TARGET, "--package", "edgeflake", "--", "-D", "warnings"]);
+  // Also installs the driver whose types the PostgreSQL benchmark needs.
+  run("node", ["postgres/scripts/lint.js", ...(fix ? ["--fix"] : [])]);
   // The types of the wasm bindings come from the build.
   run("node", ["scripts/build.js"]);
   say("the type checker");
-  for (const project of TYPESCRIPT_PROJECTS) {
-    if (existsSync(join(root, project, "tsconfig.json"))) run("tsc", ["--project", project]);
-  }
+  for (const project of TYPESCRIPT_PROJECTS) run("tsc", ["--project", project]);
 });

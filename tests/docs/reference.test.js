@@ -1,0 +1,66 @@
+// The manual's links, commands and tables agree with the product.
+
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { test } from "node:test";
+import * as library from "edgeflake";
+import { root } from "../../scripts/lib/shell.js";
+import { PAGES, read } from "./pages.js";
+
+const found = (text, pattern) => [...text.matchAll(pattern)].map((match) => match[1]);
+
+function assertMentions(page, names) {
+  assert.ok(names.length > 0);
+  assert.deepEqual(
+    names.filter((name) => !read(page).includes(name)),
+    [],
+  );
+}
+
+test("every link leads to a file, and to a heading in it", () => {
+  const anchor = (heading) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, "")
+      .replaceAll(" ", "-");
+  for (const page of PAGES) {
+    for (const link of found(read(page), /\]\((?!https:)([^)]+)\)/g)) {
+      const [path, fragment] = link.split("#");
+      const target = path ? join(dirname(page), path) : page;
+      assert.ok(existsSync(join(root, target)), `${page}: ${link}`);
+      const anchors = fragment && found(read(target), /^#+ (.+)$/gm).map(anchor);
+      assert.ok(!fragment || anchors.includes(fragment), `${page}: ${link}`);
+    }
+  }
+});
+
+test("the README lists every page", () => assertMentions("README.md", PAGES.slice(1)));
+
+test("every `npm run` names a script", () => {
+  const { scripts } = JSON.parse(read("package.json"));
+  for (const name of PAGES.flatMap((page) => found(read(page), /npm run (\w+)/g))) assert.ok(name in scripts, name);
+});
+
+test("every export and method of the package is described", () => {
+  const methods = Object.getOwnPropertyNames(library.Snowflake.prototype).filter((name) => name !== "constructor");
+  assertMentions("docs/library.md", [...Object.keys(library), ...methods.map((name) => `${name}(`)]);
+});
+
+test("every route and variable of the Worker is described", () => {
+  assertMentions("docs/worker.md", Object.keys(JSON.parse(read("worker/openapi.json")).paths));
+  assertMentions("docs/worker.md", found(read("worker/src/config.rs"), /"([A-Z_]{5,})"/g));
+});
+
+test("each row of the table of presets decodes as its preset does", () => {
+  const rows = [...read("docs/layouts.md").matchAll(/^\| `(\w+)` \| (\d+) \| (\w+) \| (.+) \|$/gm)];
+  assert.deepEqual(
+    rows.map(([, name]) => name),
+    found(read("src/layout/presets.rs"), /\("(\w+)"/g),
+  );
+  for (const [, preset, epoch, tick, fields] of rows) {
+    const id = preset === "safe53" ? 0x12_3456_789a_bcden : 0x1234_5678_9abc_def1n;
+    const layout = `epoch=${epoch},tick=${tick},${fields}`;
+    assert.deepEqual(library.decode(id, { layout }), library.decode(id, { layout: preset }));
+  }
+});
