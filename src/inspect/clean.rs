@@ -55,6 +55,10 @@ impl Cleaned {
         if c == ESCAPE {
             len += colour_len(&bytes[len..]);
         }
+        // These name a currency only after a number, and elsewhere are parts of words.
+        if matches!(c, '円' | '元') && self.text.last().is_some_and(u8::is_ascii_digit) {
+            return (Some(b'$'), len);
+        }
         (fold(c).or_else(|| self.parts_two_words(&bytes[len..]).then_some(b' ')), len)
     }
 
@@ -78,7 +82,7 @@ fn fold(c: char) -> Option<u8> {
         ' '..='\x7f' => c as u8,
         '\u{ff01}'..='\u{ff5e}' => (c as u32 - 0xfee0) as u8,
         '\u{660}'..='\u{669}' | '\u{6f0}'..='\u{6f9}' => b'0' + (c as u8 & 15),
-        '\u{80}' | '¢'..='¥' | '\u{20a0}'..='\u{20c0}' | '\u{ffe5}' | '円' | '元' => b'$',
+        '\u{80}' | '¢'..='¥' | '\u{20a0}'..='\u{20c0}' | '\u{ffe5}' => b'$',
         '\u{2010}'..='\u{2013}' | '\u{2212}' => b'-',
         '«' | '»' | '\u{2018}'..='\u{201f}' => b'"',
         '\u{85}' | '\u{a0}' | '\u{2000}'..='\u{205f}' | '\u{3000}'..='\u{3011}' | '\u{60c}' => b' ',

@@ -73,7 +73,8 @@ impl Line<'_> {
             }
             Wide::Ulid => !has_both_cases(text) && (alone || since(2005) && !HEX.spells(text)),
             // Without its hyphens, nothing but a fitting time tells a UUID from an MD5 hash.
-            Wide::Uuid => wide::uuid_version(reading.bits()) == Some(7) && since(2020),
+            Wide::Uuid if wide::uuid_version(reading.bits()) == Some(7) => since(2020),
+            Wide::Uuid => (alone || key.names == Names::Id) && since(2000),
             Wide::ObjectId => since(2009),
             Wide::Ksuid => looks_random(text) && since(2015),
             Wide::Tid => since(2022) && (has_few_vowels(text) || jumps(text) > 1 || alone || key.says_anything()),
@@ -112,6 +113,7 @@ impl Line<'_> {
         let end = start + self.digits_at(word.start + start);
         let fits = end - start >= SURE_DIGITS
             && (start == 0 || Key::of_name(&text[..start]).announces_an_id())
+            && !self.text[..word.start].ends_with(b"/@")
             && (end == text.len()
                 || matches!(lower(&text[end..], &mut [0; 24]), b"n" | b"l" | b"ll" | b"ul" | b"ull" | b"i64" | b"u64"));
         fits.then(|| word.start + start..word.start + end)

@@ -92,11 +92,13 @@ fn time_weight(word: &[u8]) -> u8 {
         b"ts" | b"date" | b"epoch" | b"unix" | b"utc" | b"clock" | b"ticks" | b"ms" | b"ns" | b"msec" | b"usec"
         | b"nsec" | b"millis" | b"micros" | b"nano" | b"nanos" | b"seconds" | b"milliseconds" | b"microseconds"
         | b"nanoseconds" | b"times" | b"timestamps" | b"duration" | b"elapsed" | b"deadline" | b"expiry"
-        | b"expiration" | b"createdat" | b"updatedat" | b"zeit" | b"zeitstempel" | b"datum" | b"fecha" | b"hora" => 3,
+        | b"expiration" | b"createdat" | b"updatedat" | b"zeit" | b"zeitstempel" | b"datum" | b"fecha" | b"hora"
+        | b"heure" | b"horodatage" => 3,
         _ if word.ends_with(b"time") || word.ends_with(b"stamp") => 3,
-        b"t" | b"at" | b"us" | b"now" | b"when" | b"exp" | b"iat" | b"expires" | b"created" | b"updated"
-        | b"modified" | b"edited" | b"started" | b"ended" | b"finished" | b"fetched" => 2,
-        b"start" | b"end" | b"since" | b"until" | b"sent" | b"seen" | b"on" => 1,
+        b"t" | b"at" | b"us" | b"now" | b"when" | b"exp" | b"iat" | b"nbf" | b"ttl" | b"expires" | b"created"
+        | b"updated" | b"modified" | b"edited" | b"started" | b"ended" | b"finished" | b"fetched" => 2,
+        b"start" | b"end" | b"since" | b"until" | b"sent" | b"seen" | b"on" | b"begin" | b"stop" | b"due"
+        | b"login" | b"logout" | b"heartbeat" => 1,
         // "Quoted" and "replied" name another post.
         _ => u8::from(word.ends_with(b"ed") && !matches!(word, b"quoted" | b"replied" | b"retweeted" | b"pinned")),
     }

@@ -8,6 +8,7 @@ use super::finding::Hit;
 use super::format::{Format, Preset};
 use super::key::{self, Key, Keys, Names};
 use super::link::Link;
+use super::notation::is_bare_mantissa;
 use super::rank::{self, Ranker};
 use super::sites::Hosts;
 use super::table::Table;
@@ -47,6 +48,9 @@ pub(super) struct Line<'a> {
     /// Where the last value ended, and its key, if another value after a comma would share it.
     list: Option<(usize, Key)>,
 }
+
+/// What Facebook's numbering gives to Instagram's objects. As Instagram IDs they would all date from two days of 2011.
+const GRAPH_IDS: Range<u64> = 178 * 10_u64.pow(14)..190 * 10_u64.pow(14);
 
 const WRAPPING: ByteSet = ByteSet::of(b" \t\"'`,;|=*()[]{}");
 
@@ -120,6 +124,7 @@ impl<'a> Line<'a> {
             b'.' | b',' | b' ' | b'\'' if is_number && word.len() <= 3 && self.byte(word.end + 1).is_ascii_digit() => {
                 true
             }
+            b'+' => is_bare_mantissa(&self.text[word.clone()]),
             _ => false,
         }
     }
@@ -142,6 +147,12 @@ impl<'a> Line<'a> {
         if (word.len() == 8 || wide::of_len(word.len()).is_some())
             && let Some(hit) = self.wide(&word)
         {
+            return Some(hit);
+        }
+        if is_bare_mantissa(&self.text[word.clone()]) {
+            return self.scientific(&(word.start..word.start + 1));
+        }
+        if let Some(hit) = self.linkedin_event(&word) {
             return Some(hit);
         }
         match self.link {
@@ -177,6 +188,18 @@ impl<'a> Line<'a> {
     /// Whether the span is all that its line holds.
     pub fn is_alone(&self, span: &Range<usize>) -> bool {
         self.core.as_ref() == Some(span)
+    }
+
+    /// Whether an ellipsis follows the span.
+    pub fn trails_off(&self, span: &Range<usize>) -> bool {
+        self.text[span.end..].starts_with(b"...") || self.source[self.origin(span).end..].starts_with("…".as_bytes())
+    }
+
+    /// Gives the platform to the other items of the list that the last value is in.
+    pub fn share_platform(&mut self, platform: Preset) {
+        if let Some((_, key)) = &mut self.list {
+            key.platform = Some(platform);
+        }
     }
 
     /// The key of the value at `span`: its column's head, that of the list it is in, or the name before it.
@@ -218,6 +241,9 @@ impl<'a> Line<'a> {
     pub fn settled(&self, platform: Preset, id: u64, reason: &'static str) -> Reading {
         let mut reading = match &self.memory.format {
             Some(format) => Reading::snowflake(format.clone(), id, "This format was asked for."),
+            None if platform == Preset::Instagram && GRAPH_IDS.contains(&id) => {
+                Reading { unix_ms: None, ..Reading::snowflake(platform.into(), id, reason) }
+            }
             None => Reading::snowflake(platform.into(), id, reason),
         };
         if reading.unix_ms.is_some_and(|unix_ms| rank::is_future(unix_ms as u64, self.now_unix_ms())) {

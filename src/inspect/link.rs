@@ -7,7 +7,7 @@ use super::bytes::{ALPHANUMERIC, ByteSet, run_len};
 use super::code::shortcode_id;
 use super::finding::{Hit, WarningCode};
 use super::format::Preset;
-use super::key::lower;
+use super::key::{lower, platform_in_any_case};
 use super::line::Line;
 use super::number::{IN_LINK, TOO_LARGE};
 use super::rank;
@@ -18,6 +18,7 @@ const HOST: ByteSet = ALPHANUMERIC.with(b".-");
 const SEGMENT_ENDS: ByteSet = ByteSet::of(b"/?&=");
 const MAX_HOST_LEN: usize = 128;
 const MAX_SEGMENT_LEN: usize = 256;
+const LINKEDIN_DIGITS: usize = 19;
 const SHORT_LINK: &str = "A short link holds no ID. Open it, and paste the address that it leads to.";
 
 #[derive(Clone, Copy, Debug)]
@@ -57,8 +58,11 @@ impl Line<'_> {
         if word.len() == 3 && rest.get(..7).is_some_and(|urn| urn.eq_ignore_ascii_case(b"urn:li:")) {
             let depth = self.link.map_or(0, |link| link.depth);
             self.link = Some(Link { site: Site::Of(Preset::Linkedin), path_start: word.start, depth });
-        } else if rest.starts_with(b"discord://") {
-            self.link = Some(Link { site: Site::Of(Preset::Discord), path_start: word.end, depth: 0 });
+        } else if self.text[word.end..].starts_with(b"://")
+            && let Some(platform) = platform_in_any_case(&self.text[word.clone()])
+        {
+            // An app's own scheme, such as `twitter://`.
+            self.link = Some(Link { site: Site::Of(platform), path_start: word.end, depth: 0 });
         }
         if word.start < self.host_end || !matches!(self.byte(word.end), b'.' | b'-') {
             return None;
@@ -92,10 +96,11 @@ impl Line<'_> {
         let link = self.link?;
         let before = self.text.get(link.path_start..span.start)?;
         let before = &before[before.len().saturating_sub(MAX_SEGMENT_LEN)..];
-        let platform = match link.site {
+        let (platform, is_its_site) = match link.site {
             Site::Of(Preset::Linkedin) => return Some((Preset::Linkedin, linkedin_role(before, link.depth))),
-            Site::Of(platform) => platform,
-            _ => Preset::Mastodon,
+            Site::Of(platform) => (platform, true),
+            Site::DiscordInvites => (Preset::Discord, true),
+            _ => (Preset::Mastodon, false),
         };
         let mut segments = before.rsplit(|byte| SEGMENT_ENDS.has(*byte));
         // TikTok puts a title before the ID of a sound.
@@ -103,12 +108,24 @@ impl Line<'_> {
         let mut next = || segments.next().unwrap_or_default();
         let segments = [if title.is_empty() { next() } else { title }, next(), next()];
         let fills_segment = (title.is_empty() && self.byte(span.end) != b'-') || span.len() > 16;
-        let role = sites::role(platform, segments).filter(|_| fills_segment);
+        let role = sites::role(platform, segments).or_else(|| role_in_any_case(platform, segments));
+        let role = role.filter(|_| fills_segment);
         let could_be_mastodon =
             role.is_some() && id.is_some_and(|id| rank::is_possible(platform, id, self.now_unix_ms()));
-        // A number within a file's name is the uploader's, not the platform's.
-        (link.site == Site::Of(platform) && (role.is_some() || title.is_empty()) || could_be_mastodon)
-            .then_some((platform, role))
+        // A number within the name of a file on Discord is the uploader's, and one within a handle its owner's.
+        let is_in_a_name =
+            role.is_none() && !title.is_empty() && (platform == Preset::Discord || title.starts_with(b"@"));
+        (is_its_site && !is_in_a_name || could_be_mastodon).then_some((platform, role))
+    }
+
+    /// The link to an event on LinkedIn joins the ID to the title, which may end in digits itself.
+    pub(super) fn linkedin_event(&mut self, word: &Range<usize>) -> Option<Hit> {
+        let link = self.link.filter(|link| link.site == Site::Of(Preset::Linkedin) && word.len() >= LINKEDIN_DIGITS)?;
+        let span = word.end - LINKEDIN_DIGITS..word.end;
+        let id = Id::from_digits(&self.text[span.clone()])?.get();
+        (self.text[link.path_start..].starts_with(b"/events/")
+            && rank::is_possible(Preset::Linkedin, id, self.now_unix_ms()))
+        .then(|| self.placed(span, Some(id), Preset::Linkedin, "event", IN_LINK))?
     }
 
     /// The ID after this word of a link, where it is not written as a plain number.
@@ -117,7 +134,7 @@ impl Line<'_> {
         let name = self.text.get(word.start.checked_sub(1)?..start)?;
         let code = || start..start + run_len(&self.text[start..], in_base64);
         let (platform, role, span, id) = match (site, name) {
-            (Site::Of(Preset::Instagram), b"/p/" | b"/reel/" | b"/reels/" | b"/tv/") => {
+            (Site::Of(Preset::Instagram), b"/p/" | b"/reel/" | b"/reels/" | b"/tv/" | b"/post/") => {
                 let span =
                     Some(code()).filter(|span| !matches!(&self.text[span.clone()], b"" | b"audio" | b"videos"))?;
                 let Some(id) = shortcode_id(&self.text[span.clone()]) else {
@@ -125,7 +142,7 @@ impl Line<'_> {
                 };
                 (Preset::Instagram, "post", span, id)
             }
-            (Site::MetaFiles, b"_key=") if self.text[..word.start].ends_with(b"ig_cache_") => {
+            (Site::Meta, b"_key=") if self.text[..word.start].ends_with(b"ig_cache_") => {
                 (Preset::Instagram, "media", code(), decimal_in_base64(&self.text[code()])?)
             }
             // The name of a picture on X is 11 bytes, of which the first 8 are an ID.
@@ -142,6 +159,11 @@ impl Line<'_> {
         let certain = role == "post" || rank::is_possible(platform, id, self.now_unix_ms());
         certain.then(|| Hit::new(span, Some(role), vec![self.settled(platform, id, IN_LINK)]))
     }
+}
+
+fn role_in_any_case(platform: Preset, [first, second, third]: [&[u8]; 3]) -> Option<&'static str> {
+    let [a, b, c] = &mut [[0; 24]; 3];
+    sites::role(platform, [lower(first, a), lower(second, b), lower(third, c)])
 }
 
 /// In `comment:(ugcPost:1,2)`, the number without a word of its own is the comment.

@@ -2,22 +2,31 @@
 
 use std::ops::Range;
 
-use super::damage::Damage;
+use super::bytes::decimal;
+use super::damage::{self, Damage};
 use super::finding::Hit;
 use super::key::Names;
 use super::line::Line;
 use super::lookalikes::SURE_DIGITS;
-use super::number::IN_LINK;
 use crate::Id;
+
+/// A spreadsheet keeps 15 digits, and the last few of those can be zeros by chance. A round figure has far fewer.
+const FEWEST_SIGNIFICANT_DIGITS: usize = 12;
+
+/// The `1E` of `1E+18`, which is all that a narrow column shows.
+#[inline]
+pub(super) fn is_bare_mantissa(word: &[u8]) -> bool {
+    matches!(word, [b'1'..=b'9', b'E'])
+}
 
 impl Line<'_> {
     /// `1.2316E+18`, with a point or a comma, where `first` is its first digit.
     pub(super) fn scientific(&mut self, first: &Range<usize>) -> Option<Hit> {
-        if first.len() != 1 || !matches!(self.byte(first.end), b'.' | b',') {
-            return None;
-        }
-        let fraction = first.end + 1..first.end + 1 + self.digits_at(first.end + 1);
-        if !matches!(self.byte(fraction.end), b'e' | b'E') || fraction.is_empty() {
+        let fraction = match self.byte(first.end) {
+            b'.' | b',' => first.end + 1..first.end + 1 + self.digits_at(first.end + 1),
+            _ => first.end..first.end,
+        };
+        if first.len() != 1 || !matches!(self.byte(fraction.end), b'e' | b'E') {
             return None;
         }
         let exponent_start = fraction.end + 1 + usize::from(self.byte(fraction.end + 1) == b'+');
@@ -30,25 +39,28 @@ impl Line<'_> {
         let kept = fraction.len().min(exponent as usize);
         let unit = 10_u64.pow(exponent as u32 - kept as u32);
         let whole = u64::from(self.byte(first.start) - b'0').checked_mul(10_u64.pow(exponent as u32))?;
-        let id = whole.checked_add(Id::from_digits(&self.text[fraction.start..][..kept])?.get() * unit)?;
+        let id = whole.checked_add(decimal(&self.text[fraction.start..][..kept])? * unit)?;
         let (key, alone) = (self.key(&span), self.is_alone(&span));
         // Spreadsheets write a capital and a sign, and keep more digits than people do for a quantity.
         let from_a_spreadsheet = kept >= 4 || self.text[fraction.end..].starts_with(b"E+");
-        let meant = key.names == Names::Id || (exponent >= 16 && (alone || from_a_spreadsheet));
+        let place = self.place(&span, Some(id));
+        let meant = key.names == Names::Id
+            || matches!(place, Some((_, Some(_), _)))
+            || (exponent >= 16 && kept > 0 && (alone || from_a_spreadsheet));
         if !meant || whole == 0 || self.is_ruled_out(&key, id) {
             return None;
         }
-        let readings = match self.place_in_link(first, Some(id)) {
-            Some((platform, _)) => vec![self.settled(platform, id, IN_LINK)],
-            None => self.readings(id, &key, alone),
+        let (role, readings) = match place {
+            Some((platform, role, reason)) => (role.or(key.role), vec![self.settled(platform, id, reason)]),
+            None => (key.role, self.readings(id, &key, alone)),
         };
-        let mut hit = (!readings.is_empty()).then(|| Hit::new(span, key.role, readings))?;
+        let mut hit = (!readings.is_empty()).then(|| Hit::new(span, role, readings))?;
         Damage::of_notation(id, unit).report(&mut hit);
         self.memory.sound_run = 0;
         Some(hit)
     }
 
-    /// `1,294,030,472,427,830,000` under an ID's key, as a spreadsheet's number format writes it.
+    /// `1,294,030,472,427,830,000` under an ID's key or alone on its line, as a spreadsheet's number format writes it.
     pub(super) fn grouped(&mut self, first: &Range<usize>) -> Option<Hit> {
         let mark = self.byte(first.end);
         let is_group = |at: usize| self.byte(at) == mark && self.digits_at(at + 1) == 3;
@@ -65,10 +77,14 @@ impl Line<'_> {
         let digits: Vec<u8> = self.text[span.clone()].iter().copied().filter(u8::is_ascii_digit).collect();
         let in_cells = self.memory.table.separator() == Some(mark) && !self.text[..span.start].ends_with(b"\"");
         let (id, key) = (Id::from_digits(&digits)?.get(), self.key(&span));
-        if key.names != Names::Id || key.opens_list || in_cells || digits.len() < SURE_DIGITS {
+        let zeros = damage::trailing_zeros(id) as usize;
+        // A row of three-digit cells looks the same, but seldom begins with one digit or ends in `000`.
+        let stands_out = (first.len() == 1 || zeros >= 3) && digits.len() - zeros >= FEWEST_SIGNIFICANT_DIGITS;
+        let meant = key.names == Names::Id || (key.names == Names::Nothing && stands_out && self.is_alone(&span));
+        if !meant || key.opens_list || in_cells || digits.len() < SURE_DIGITS {
             return None;
         }
-        let mut hit = Hit::new(span, key.role, self.readings(id, &key, false));
+        let mut hit = Hit::new(span, key.role, self.readings(id, &key, true));
         self.check_rounding(id, &mut hit);
         Some(hit)
     }

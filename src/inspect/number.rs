@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::bytes::decimal;
+use super::bytes::{decimal, run_len};
 use super::damage::{self, Damage};
 use super::finding::{Hit, WarningCode};
 use super::format::Preset;
@@ -16,6 +16,9 @@ pub(super) const IN_LINK: &str = "It comes from a link to this platform.";
 const IN_MARKUP: &str = "It comes from a Discord mention, emoji or command.";
 pub(super) const TOO_LARGE: &str = "This is too large for an ID, which has 64 bits. Look for extra characters.";
 const TOO_SMALL: &str = "This is too small for an ID of this platform. Look for missing digits.";
+const CUT_SHORT: &str = "This link was cut short for display. Open it, and paste the whole address.";
+/// An ellipsis after fewer digits, or more, is likelier to belong to the sentence.
+const CUT_SHORT_DIGITS: Range<usize> = 3..SURE_DIGITS;
 const NEGATIVE: &str = "An ID is never negative. Remove the minus sign, or if a signed type overflowed, add 2^64.";
 
 impl Line<'_> {
@@ -30,20 +33,28 @@ impl Line<'_> {
             return None;
         }
         let id = decimal(&self.text[span.clone()]);
-        let markup = if self.byte(span.end) == b'>' { mention::role(&self.text[..span.start]) } else { None };
-        let (place, reason) = match markup {
-            Some(_) => (Some((Preset::Discord, markup)), IN_MARKUP),
-            None => (self.place_in_link(&span, id), IN_LINK),
-        };
-        match place {
-            Some((platform, Some(role))) => self.placed(span, id, platform, role, reason),
-            _ if self.link.is_some_and(|link| link.site == Site::MetaFiles) => None,
-            _ => self.unplaced(span, id, place.map(|(platform, _)| platform)),
+        match self.place(&span, id) {
+            Some((platform, Some(role), reason)) => self.placed(span, id, platform, role, reason),
+            _ if self.link.is_some_and(|link| link.site == Site::Meta) => None,
+            place => self.unplaced(span, id, place.map(|(platform, ..)| platform)),
+        }
+    }
+
+    /// The platform and role that markup or a link gives to the number at `span`, and the reason.
+    #[inline]
+    pub(super) fn place(
+        &self,
+        span: &Range<usize>,
+        id: Option<u64>,
+    ) -> Option<(Preset, Option<&'static str>, &'static str)> {
+        match mention::role(&self.text[..span.start], self.byte(span.end)) {
+            Some(role) => Some((Preset::Discord, Some(role), IN_MARKUP)),
+            None => self.place_in_link(span, id).map(|(platform, role)| (platform, role, IN_LINK)),
         }
     }
 
     /// A number where a link or markup has a place for an ID.
-    fn placed(
+    pub(super) fn placed(
         &mut self,
         span: Range<usize>,
         id: Option<u64>,
@@ -53,6 +64,9 @@ impl Line<'_> {
     ) -> Option<Hit> {
         self.memory.hint = Some(platform);
         let Some(id) = id else { return Some(Hit::unreadable(span, WarningCode::Invalid, TOO_LARGE)) };
+        if CUT_SHORT_DIGITS.contains(&span.len()) && self.trails_off(&span) {
+            return Some(Hit::unreadable(span, WarningCode::Invalid, CUT_SHORT));
+        }
         let mut reading = self.settled(platform, id, reason);
         if self.memory.format.is_none() {
             if platform == Preset::Instagram && matches!(role, "highlight" | "comment" | "sound") {
@@ -73,8 +87,9 @@ impl Line<'_> {
 
     fn unplaced(&mut self, mut span: Range<usize>, id: Option<u64>, linked: Option<Preset>) -> Option<Hit> {
         let digits = &self.text[span.clone()];
-        let has_point = self.text[span.end..].starts_with(b".0") && !self.byte(span.end + 2).is_ascii_alphanumeric();
-        span.end += if has_point { 2 } else { 0 };
+        let point_len = self.empty_fraction_len(span.end);
+        let has_point = point_len > 0;
+        span.end += point_len;
         if self.is_negative(&span) {
             let alone = digits.len() >= SURE_DIGITS && self.is_alone(&(span.start - 1..span.end));
             return alone.then(|| Hit::unreadable(span.start - 1..span.end, WarningCode::Invalid, NEGATIVE));
@@ -83,6 +98,10 @@ impl Line<'_> {
             return None;
         }
         let (key, alone) = (self.key(&span), self.is_alone(&span));
+        if point_len > 2 && key.names != Names::Id {
+            // Prices have two decimals too.
+            return None;
+        }
         let Some(id) = id else {
             let meant = (alone && key.names == Names::Nothing || key.names == Names::Id) && digits.len() <= 26;
             return meant.then(|| Hit::unreadable(span, WarningCode::Invalid, TOO_LARGE));
@@ -91,7 +110,12 @@ impl Line<'_> {
             return None;
         }
         let readings = match linked.filter(|platform| rank::is_possible(*platform, id, self.now_unix_ms())) {
-            Some(platform) if digits.len() >= SURE_DIGITS => vec![self.settled(platform, id, IN_LINK)],
+            Some(platform) if digits.len() >= SURE_DIGITS => {
+                if self.text[..span.start].ends_with(b"ids=") {
+                    self.share_platform(platform);
+                }
+                vec![self.settled(platform, id, IN_LINK)]
+            }
             _ => self.readings(id, &key, alone),
         };
         let mut hit = (!readings.is_empty()).then(|| Hit::new(span, key.role, readings))?;
@@ -102,6 +126,13 @@ impl Line<'_> {
             self.check_rounding(id, &mut hit);
         }
         Some(hit)
+    }
+
+    /// The length of the `.0` or `.00` at `at`, which a whole number gets from a float or a number format.
+    fn empty_fraction_len(&self, at: usize) -> usize {
+        let [b'.', fraction @ ..] = &self.text[at..] else { return 0 };
+        let zeros = run_len(fraction, |byte| byte == b'0');
+        if zeros > 0 && !self.byte(at + 1 + zeros).is_ascii_alphanumeric() { 1 + zeros } else { 0 }
     }
 
     /// The readings of a 64-bit ID that no link explains. None where it is unlikely to be an ID at all.

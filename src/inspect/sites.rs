@@ -5,8 +5,10 @@ use super::format::Preset;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Site {
     Of(Preset),
-    /// Meta's file servers, whose long numbers are no Instagram IDs.
-    MetaFiles,
+    /// Facebook and Meta's file servers, whose long numbers are no Instagram IDs.
+    Meta,
+    /// A shortener whose links can name one of Discord's events.
+    DiscordInvites,
     Shortener,
     /// Any server can be one of Mastodon's, which only the path shows.
     #[default]
@@ -37,16 +39,17 @@ impl Site {
             return Self::Shortener;
         }
         match domain {
-            b"t.co" | b"discord.gg" | b"lnkd.in" | b"bit.ly" | b"tinyurl.com" | b"buff.ly" | b"ow.ly" => {
-                Self::Shortener
-            }
+            b"t.co" | b"lnkd.in" | b"bit.ly" | b"tinyurl.com" | b"buff.ly" | b"ow.ly" => Self::Shortener,
+            b"discord.gg" => Self::DiscordInvites,
             b"discord.com" | b"discordapp.com" | b"discordapp.net" => Self::Of(Preset::Discord),
             b"x.com" | b"twitter.com" | b"twimg.com" | b"fxtwitter.com" | b"vxtwitter.com" | b"fixupx.com"
             | b"fixvx.com" | b"xcancel.com" => Self::Of(Preset::Twitter),
             b"instagram.com" | b"instagr.am" | b"ddinstagram.com" => Self::Of(Preset::Instagram),
+            // Threads takes its IDs from Instagram.
+            b"threads.net" | b"threads.com" => Self::Of(Preset::Instagram),
             b"tiktok.com" | b"tiktokv.com" | b"vxtiktok.com" | b"douyin.com" => Self::Of(Preset::Tiktok),
             b"linkedin.com" => Self::Of(Preset::Linkedin),
-            b"cdninstagram.com" | b"fbcdn.net" => Self::MetaFiles,
+            b"cdninstagram.com" | b"fbcdn.net" | b"facebook.com" | b"fb.com" => Self::Meta,
             _ if host.starts_with(b"nitter.") => Self::Of(Preset::Twitter),
             _ if domain.starts_with(b"mastodon.") || domain.starts_with(b"mstdn.") => Self::Of(Preset::Mastodon),
             _ => Self::Unknown,
@@ -61,7 +64,7 @@ impl Site {
     /// Whether a path of this site only redirects.
     pub fn redirects(self, path: &[u8]) -> bool {
         match self {
-            Self::Shortener => true,
+            Self::Shortener | Self::DiscordInvites => true,
             Self::Of(Preset::Discord) => path.starts_with(b"/invite/"),
             Self::Of(Preset::Tiktok) => path.starts_with(b"/t/"),
             Self::Of(Preset::Instagram) => path.starts_with(b"/share/"),
@@ -70,16 +73,16 @@ impl Site {
     }
 }
 
-/// The role of a number in a link. `before` holds the path segments or query key before it, nearest first.
+/// The role of a number in a link. `before` holds the segments before it in lower case, nearest first.
 pub(super) fn role(platform: Preset, before: [&[u8]; 3]) -> Option<&'static str> {
     Some(match platform {
         Preset::Discord => match before {
             [b"channels", b"api" | [b'v', b'0'..=b'9', ..], _] => "channel",
             [b"channels" | b"guilds" | b"guild_id" | b"icons" | b"splashes" | b"discovery-splashes", ..] => "server",
             [b"events" | b"servers", ..] => "server",
-            [b"users" | b"members" | b"avatars" | b"bans", ..] => "user",
+            [b"users" | b"members" | b"avatars" | b"bans" | b"user_id", ..] => "user",
             [b"messages" | b"pins", ..] => "message",
-            [b"attachments" | b"ephemeral-attachments" | b"threads" | b"channel_id", ..] => "channel",
+            [b"attachments" | b"ephemeral-attachments" | b"threads" | b"channel_id" | b"thread_id", ..] => "channel",
             [b"emojis", ..] => "emoji",
             [b"stickers", ..] => "sticker",
             [b"roles" | b"role-icons", ..] => "role",
@@ -87,7 +90,7 @@ pub(super) fn role(platform: Preset, before: [&[u8]; 3]) -> Option<&'static str>
             [b"applications" | b"application-directory" | b"app-icons" | b"app-assets" | b"client_id", ..] => {
                 "application"
             }
-            [b"guild-events", ..] | [_, b"events", _] => "event",
+            [b"guild-events" | b"event", ..] | [_, b"events", _] => "event",
             [_, b"attachments" | b"ephemeral-attachments", _] => "attachment",
             [_, b"channels", _] => "channel",
             [_, _, b"channels"] | [_, b"threads", _] => "message",
@@ -95,7 +98,10 @@ pub(super) fn role(platform: Preset, before: [&[u8]; 3]) -> Option<&'static str>
         },
         Preset::Twitter => match before {
             [b"status" | b"statuses" | b"tweets" | b"tweet_id" | b"in_reply_to" | b"article", ..] => "post",
-            [b"user", b"i", _] | [b"users" | b"user_id" | b"recipient_id" | b"profile_banners", ..] => "user",
+            [b"id", b"status" | b"tweet.html", _] | [b"id", b"show.json", b"statuses"] => "post",
+            [b"user", b"i", _]
+            | [b"id", b"user", _]
+            | [b"users" | b"user_id" | b"recipient_id" | b"profile_banners", ..] => "user",
             [b"lists", ..] => "list",
             [b"communities", ..] => "community",
             [b"profile_images" | b"card_img" | b"ext_tw_video" | b"ext_tw_video_thumb", ..] => "media",
@@ -107,7 +113,7 @@ pub(super) fn role(platform: Preset, before: [&[u8]; 3]) -> Option<&'static str>
             [b"c", ..] => "comment",
             [b"audio", ..] => "sound",
             [b"story_media_id", ..] | [_, b"stories", _] => "story",
-            [b"media" | b"media_id", ..] => "post",
+            [b"media" | b"media_id", ..] | [b"id", b"media", _] => "post",
             _ => return None,
         },
         Preset::Tiktok => match before {
@@ -120,7 +126,7 @@ pub(super) fn role(platform: Preset, before: [&[u8]; 3]) -> Option<&'static str>
         },
         Preset::Mastodon => match before {
             [[b'@', _, ..], ..] | [b"statuses", b"web" | b"v1", _] | [b"statuses", _, b"users"] => "post",
-            [b"accounts", b"web" | b"v1" | b"admin", _] => "user",
+            [b"accounts", b"web" | b"v1" | b"admin", _] | [b"users", b"ap", _] => "user",
             _ => return None,
         },
         _ => return None,

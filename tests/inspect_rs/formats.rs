@@ -50,6 +50,7 @@ fn wider_formats_give_their_time_and_canonical_text() {
             "uuid 1ec9414c-232a-6b00-b3c8-9f6bdeced846",
             "2022-02-22T19:22:22.000Z",
         ),
+        ("C232AB00941411ECB3C89F6BDECED846", "uuid c232ab00-9414-11ec-b3c8-9f6bdeced846", "2022-02-22T19:22:22.000Z"),
         ("x 017F22E279B07CC398C4DC0C0C07398F", "uuid 017f22e2-79b0-7cc3-98c4-dc0c0c07398f", "2022-02-22T19:22:22.000Z"),
         (r#"{"$oid":"00000001AABBCCDDEEFF0011"}"#, "objectid 00000001aabbccddeeff0011", "1970-01-01T00:00:01.000Z"),
         ("doc 5e0be100aabbccddeeff0011", "objectid 5e0be100aabbccddeeff0011", "2020-01-01T00:00:00.000Z"),

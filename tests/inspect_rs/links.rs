@@ -17,6 +17,7 @@ fn discord_links_give_each_id_its_role() {
             "https://media.discordapp.net/attachments/{D}/{D}/2.png?ex=66aa00ff",
             "discord channel {D}, discord attachment {D}",
         ),
+        ("discord.gg/rust?event={D}", "discord.gg/rust SHORT_LINK, discord event {D}"),
         ("https://cdn.discordapp.com/banners/{D}/b.png", "discord {D}"),
         ("https://cdn.discordapp.com/attachments/1/2/IMG_{T}.png", "? {T}"),
         ("https://cdn.discordapp.com/embed/avatars/3.png", ""),
@@ -30,6 +31,7 @@ fn discord_markup_gives_each_id_its_role() {
         ("in <#{D}> since <t:1700000000:R>", "discord channel {D}"),
         ("<:wave:{D}> <a:party_time:{D}>", "discord emoji {D}, discord emoji {D}"),
         ("</config set:{D}>", "discord command {D}"),
+        ("<sound:{D}:{D}> <id:linked-roles:{D}>", "discord server {D}, discord sound {D}, discord role {D}"),
         ("&lt;@&amp;{D}&gt;", "discord role {D}"),
         (r"\u003c@{D}\u003e", "discord user {D}"),
         ("<id>{D}</id>", "? {D}"),
@@ -46,6 +48,11 @@ fn links_of_x_and_its_mirrors() {
         ("https://x.com/i/lists/{T}", "twitter list {T}"),
         ("https://pbs.twimg.com/profile_images/{T}/Ab3dEf9h_400x400.jpg", "twitter media {T}"),
         ("https://pbs.twimg.com/media/FgIKD31UoAAx1Yz?format=jpg", "twitter media {T}"),
+        ("https://Twitter.com/A/Status/21", "twitter post 21 NO_TIME"),
+        ("twitter://status?id={T} twitter://user?id=783214", "twitter post {T}, twitter user 783214 NO_TIME"),
+        ("https://api.twitter.com/1.1/statuses/show.json?id=21", "twitter post 21 NO_TIME"),
+        ("https://api.x.com/2/tweets?ids={T},{T}&n=2", "twitter {T}, twitter {T}"),
+        ("https://x.com/search?q=conversation_id%3A{T}", "twitter {T}"),
         ("https://x.com/1234567 and https://x.com/2024", ""),
         ("https://notx.com/a/status/{T}", "? {T}"),
         ("https://x.com.example.org/a/status/{T}", "? {T}"),
@@ -68,6 +75,26 @@ fn ids_from_before_snowflake_get_no_date() {
 }
 
 #[test]
+fn a_link_cut_short_for_display_gets_no_date() {
+    check(&[
+        ("x.com/a/status/158584108043…", "158584108043 INVALID"),
+        ("x.com/a/status/1585841... more", "1585841 INVALID"),
+        ("x.com/a/status/{T}…", "twitter post {T}"),
+        ("x.com/a/status/21...", "twitter post 21 NO_TIME"),
+    ]);
+}
+
+#[test]
+fn numbers_from_facebook_get_no_date() {
+    check(&[
+        ("https://www.instagram.com/direct/t/17843912345678901/", "instagram 17843912345678901 NO_TIME"),
+        ("instagram_id=17841400000004914", "instagram 17841400000004914 NO_TIME"),
+        ("https://www.facebook.com/a/posts/10158791234567891", ""),
+        ("https://l.facebook.com/l.php?u=https%3A%2F%2Fx.com%2Fa%2Fstatus%2F{T}", "twitter post {T}"),
+    ]);
+}
+
+#[test]
 fn instagram_shortcodes_use_the_whole_alphabet() {
     check(&[
         ("https://www.instagram.com/p/CAAAAAAAA-_/", "instagram post 2305843009213697983"),
@@ -75,6 +102,8 @@ fn instagram_shortcodes_use_the_whole_alphabet() {
         ("https://instagram.com/p/-AAAAAAAAB/", "instagram post 1116892707587883009"),
         ("https://instagram.com/p/CAAAAAAAAABaaaaBBBBccccDDDD-eeee_FFFF00/", "instagram post 2305843009213693953"),
         ("https://instagram.com/p/-AAAAAAAABaaaaBBBBccccDDDD-eeee_FFFF00/", "instagram post 1116892707587883009"),
+        ("https://www.threads.net/@some.one/post/CAAAAAAAAAB", "instagram post 2305843009213693953"),
+        ("instagram://media?id=2305843009213693953_4711", "instagram post 2305843009213693953"),
         ("https://instagram.com/p/zzzzzzzzzzz/", "zzzzzzzzzzz INVALID"),
         ("https://www.instagram.com/stories/some.one/2305843009213693953/", "instagram story 2305843009213693953"),
         (
@@ -95,11 +124,14 @@ fn tiktok_linkedin_mastodon_and_bluesky() {
         ("https://www.tiktok.com/@a.b/video/7100000000123456789?lang=en", "tiktok video 7100000000123456789"),
         ("https://m.tiktok.com/v/7100000000123456789.html", "tiktok video 7100000000123456789"),
         ("https://www.tiktok.com/music/a-song-7100000000123456789", "tiktok sound 7100000000123456789"),
+        ("https://www.tiktok.com/@a/playlist/cats-7100000000123456789", "tiktok 7100000000123456789"),
+        ("https://www.tiktok.com/@user7100000000123456789", ""),
         ("https://www.tiktok.com/@a/video/71000000001234", "71000000001234 INVALID"),
         (
             "https://de.linkedin.com/posts/a_%E6%97%A5-time-activity-7200000000123456789-x_Yz",
             "linkedin post 7200000000123456789",
         ),
+        ("https://www.linkedin.com/events/rust-day20247200000000123456789/", "linkedin event 7200000000123456789"),
         ("urn:li:share:7200000000123456789", "linkedin post 7200000000123456789"),
         (
             "urn:li:comment:(urn:li:activity:7200000000123456789,7200000000987654321)",
@@ -116,6 +148,7 @@ fn tiktok_linkedin_mastodon_and_bluesky() {
             "https://files.example/media_attachments/files/110/000/000/123/456/789/original/a.png",
             "mastodon media 110000000123456789",
         ),
+        ("https://social.example/ap/users/110000000123456789", "mastodon user 110000000123456789"),
         ("https://blog.example/@writer/2024", ""),
         ("https://bsky.app/profile/a.bsky.social/post/3kabcdefghi22", "tid post 3kabcdefghi22"),
         ("at://did:plc:abcdefghijklmnopqrstuvwx/app.bsky.feed.post/3kabcdefghi22", "tid post 3kabcdefghi22"),

@@ -6,7 +6,7 @@ use super::*;
 
 /// What the rules look for, so that random texts reach them.
 const FRAGMENTS: &str = "https://¦x.com/¦t.co/¦discord.com/channels/¦instagram.com/p/¦pbs.twimg.com/media/¦a.b/@c/¦\
-    /files/¦110/¦urn:li:comment:(¦fbcdn.net/?ig_cache_key=¦status/¦<@¦<:¦>¦%¦%25¦%E3¦%80¦%2F¦\\¦\\u¦\\x¦&#¦&amp;¦\x1b[¦\
+    /files/¦110/¦linkedin.com/events/¦twitter://¦<sound:¦…¦2E+18¦urn:li:comment:(¦fbcdn.net/?ig_cache_key=¦status/¦<@¦<:¦>¦%¦%25¦%E3¦%80¦%2F¦\\¦\\u¦\\x¦&#¦&amp;¦\x1b[¦\
     \u{200b}¦é¦😀¦０¦\n¦\r¦\t¦ ¦,¦;¦.¦-¦_¦\"¦:¦=¦[¦)¦id¦tweet_id¦time¦E+18¦e19¦1.2¦.0¦,123¦0x¦0¦9¦000000¦175928847299117063¦\
     18446744073709551615¦0Czks0tP37X¦01HK153X00ABCDEFGHJKMNPQRS¦017f22e2-79b0-7cc3-98c4-dc0c0c07398f¦3kabcdefghi22";
 

@@ -26,6 +26,7 @@ fn invisible_and_foreign_characters_hide_nothing() {
         ("{D}\u{200b}{T}", "? {D}, ? {T}"),
         ("ID\u{200e}{D}", "? {D}"),
         ("编号{D}です، {D}😀", "? {D}, ? {D}"),
+        ("送信元{D}、{D}円", "? {D}"),
         ("１７５９２８８４７２９９１１７０６３", "? {D}"),
     ]);
     assert_eq!(inspect("é\u{200b}17592884\u{ad}7299117063\u{200b}")[0].input(), "17592884\u{ad}7299117063");
@@ -48,7 +49,7 @@ fn a_key_can_settle_the_platform_and_role() {
 #[test]
 fn values_under_a_key_that_names_a_time_are_left_alone() {
     check_nothing_in(&[
-        "ts={T} time_ns={T} start={T} processed={T} logged_on={T}",
+        "ts={T} time_ns={T} start={T} processed={T} logged_on={T} last_login={T} ttl={T} nbf={T}",
         r#"{"createdAt": {T}, "startTimeUnixNano": "{T}", "updated": {D}}"#,
         r#"{"seen_at": {"$numberLong": "{T}"}}"#,
         r#"{"timestamps": [{T}, {T}]}"#,
