@@ -1,6 +1,6 @@
 import { createReadStream } from "node:fs";
 import { EdgeflakeError } from "../src/error.js";
-import { CSV, fieldsText, isoTime, JSON_ARRAY, type Writer } from "../src/inspect/export.js";
+import { CSV, fieldsText, hasExactTime, isoTime, JSON_ARRAY, type Writer } from "../src/inspect/export.js";
 import { FileDecoder } from "../src/inspect/files.js";
 import { Search } from "../src/inspect/search.js";
 import type { Reading } from "../src/inspect/types.js";
@@ -13,19 +13,23 @@ const REASONS: Record<string, string> = {
   EACCES: "you have no permission to read it",
 };
 
-const readingText = (reading: Reading, role?: string) =>
-  [reading.unixMs === null ? "no time" : isoTime(reading.unixMs), reading.format, role, fieldsText(reading)]
-    .filter(Boolean)
-    .join("  ");
+function readingText(reading: Reading, isExact: boolean, role?: string): string {
+  const { unixMs, format } = reading;
+  const time = unixMs === null ? "no time" : isExact ? isoTime(unixMs) : `about ${isoTime(unixMs).split("T")[0]}`;
+  return [time, format, role, isExact && fieldsText(reading)].filter(Boolean).join("  ");
+}
 
 const PLAIN: Writer = {
   start: "",
-  entry({ input, role, ambiguous, readings: [best, ...others], warnings }) {
+  entry(entry) {
+    const { input, role, ambiguous, readings, warnings } = entry;
+    const [best, ...others] = readings;
+    const isExact = hasExactTime(entry);
     // Control characters in a file must not reach the terminal.
     const id = best?.id ?? input.replace(/\p{C}/gu, "");
-    let text = best ? `${id}  ${readingText(best, role)}${ambiguous ? "  (ambiguous)" : ""}\n` : `${id}\n`;
+    let text = best ? `${id}  ${readingText(best, isExact, role)}${ambiguous ? "  (ambiguous)" : ""}\n` : `${id}\n`;
     for (const other of others) {
-      text += `${(other.id === id ? "or" : `or ${other.id}`).padStart(id.length)}  ${readingText(other)}\n`;
+      text += `${(other.id === id ? "or" : `or ${other.id}`).padStart(id.length)}  ${readingText(other, isExact)}\n`;
     }
     for (const { code, message } of warnings) text += `  ${code}: ${message}\n`;
     return text;

@@ -81,6 +81,11 @@ test("decode shows the other readings and the warnings", () => {
   assert.match(stdout, /\n {2}ROUNDED: .*\nt.co\/abc\n {2}SHORT_LINK: /);
 });
 
+test("decode gives no exact time or fields for scientific notation", () => {
+  const { stdout } = edgeflake(["decode", "tweet_id=1.58584E+18"]);
+  assert.match(stdout, /^1585840000000000000 {2}about 2022-10-28 {2}twitter {2}post\n {2}SCIENTIFIC: .* lies between /);
+});
+
 test("decode reads every encoding, from a file and from standard input, as the library does", () => {
   const expected = inspect(SHEETS["UTF-8"]);
   for (const [name, bytes] of Object.entries(SHEETS)) {

@@ -57,6 +57,13 @@ pageTest("damage and missing times are shown as such", async (page) => {
   await shows(page, "#results", "No IDs found.");
 });
 
+pageTest("the table shows no time or field that damage has taken", async (page) => {
+  await page.fill("textarea", "tweet_id\n1585841080431320000\n1.58584E+18");
+  await shows(page, "#results", "2 of these may be damaged.");
+  assert.deepEqual(await column(page, "time"), ["2022-10-28 05:49:11.734", "about 2022-10-28"]);
+  assert.deepEqual(await column(page, "fields"), ["datacenter\u00a010", ""]);
+});
+
 pageTest("many IDs give a timeline, gaps and a table that sorts and opens", async (page) => {
   await page.fill("textarea", THREE.map((id) => `<#${id}>`).join("\n"));
   await shows(page, ".stats", "Earliest 1 January 2016", "Longest gap 4 y");

@@ -23,6 +23,9 @@ export function fieldsText({ fields }: Reading): string {
   return text.slice(1);
 }
 
+/** False where scientific notation has left only a range of times, of which `unixMs` is the middle. */
+export const hasExactTime = ({ warnings }: Entry) => warnings.every(({ code }) => code !== "SCIENTIFIC");
+
 const quoted = (cell: string) => (/[",;\r\n\t]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
 
 /**

@@ -1,20 +1,14 @@
 // One ID: its time, its bits and its other readings.
 
-import { fieldsText, isoTime } from "../../../js/src/inspect/export.js";
-import { call } from "../../../js/src/inspect/runtime.js";
+import { fieldsText, hasExactTime, isoTime } from "../../../js/src/inspect/export.js";
 import type { Entry, Reading, WarningCode } from "../../../js/src/inspect/types.js";
-import { bitBar, type Part } from "../bits.js";
+import { bitBar } from "../bits.js";
 import { copyButton, copyList } from "../clipboard.js";
 import { button, type Child, fill, h, notice } from "../dom.js";
 import { formatLabel } from "../formats.js";
 import { clockTime, longDate, relativeTime, wallTime, zone, zonedIsoTime } from "../time.js";
+import { anatomyOf } from "./anatomy.js";
 import { exportButtons } from "./downloads.js";
-
-interface Anatomy {
-  parts: Part[];
-  base62: string | null;
-  hex: string | null;
-}
 
 export const WARNINGS: Record<WarningCode, [kind: "info" | "warn" | "bad", label: string]> = {
   ROUNDED: ["warn", "Rounded"],
@@ -51,23 +45,19 @@ export function detail(entry: Entry, exportable: boolean): HTMLElement {
       exportable && exportButtons(() => [{ ...entry, readings: [...new Set([reading, ...entry.readings])] }]);
     fill(
       element,
-      ...panes(entry, reading, warnings, exports),
+      ...panes(entry, reading, warnings),
       entry.readings.length > 1 && choices(entry, reading, pick),
+      exports && h("div", "toolbar", exports),
     );
   };
   draw();
   return element;
 }
 
-function panes(entry: Entry, reading: Reading, warnings: HTMLElement[], exports: Child): Child[] {
+function panes(entry: Entry, reading: Reading, warnings: HTMLElement[]): Child[] {
   const { id, format, unixMs, reason } = reading;
-  // Only the text as it was written shows how many digits are lost.
-  const isDamaged = entry.warnings.some(({ code }) => code === "ROUNDED" || code === "SCIENTIFIC");
-  const anatomyOf = (text: string): Anatomy | null => call((wasm) => wasm.anatomy(text, format));
-  const anatomy = (isDamaged && anatomyOf(entry.input)) || anatomyOf(id);
-  const parts = Object.keys(reading.fields).length === 0 ? [] : (anatomy?.parts ?? []);
-
-  const isExact = entry.warnings.every(({ code }) => code !== "SCIENTIFIC");
+  const { parts, base62, hex } = anatomyOf(entry, reading);
+  const isExact = hasExactTime(entry);
 
   const values: [string, string, string][] = [];
   if (unixMs !== null && isExact) {
@@ -76,8 +66,7 @@ function panes(entry: Entry, reading: Reading, warnings: HTMLElement[], exports:
       values.push([zone.replace(/.*\//, "").replaceAll("_", " "), "local time", zonedIsoTime(unixMs)]);
     values.push(["Unix ms", "Unix time", `${unixMs}`]);
   }
-  if (!isDamaged && anatomy?.base62 && anatomy.hex)
-    values.push(["Base62", "ID in base62", anatomy.base62], ["Hex", "ID in hex", anatomy.hex]);
+  if (base62 && hex) values.push(["Base62", "ID in base62", base62], ["Hex", "ID in hex", hex]);
 
   const tags = h(
     "p",
@@ -86,12 +75,12 @@ function panes(entry: Entry, reading: Reading, warnings: HTMLElement[], exports:
     entry.role && h("span", "tag", entry.role),
     entry.ambiguous && h("span", "tag warn", "ambiguous"),
   );
-  const head = h("div", "detail-head", h("div", "id", h("h2", "mono", id), copyButton("ID", id)), tags, exports);
+  const head = h("div", "detail-head", h("div", "id", h("h2", "mono", id), copyButton("ID", id)), tags);
   const when = h("div", "when", ...moment(unixMs, isExact), h("p", "muted reason", reason));
   return [
     head,
     h("div", "pane", ...warnings, h("div", "summary", when, values.length > 0 && copyList(values))),
-    parts.length > 0 && h("div", "pane", bitBar(parts.map((part) => ({ ...part, intact: part.intact || !isDamaged })))),
+    parts.length > 0 && h("div", "pane", bitBar(parts)),
   ];
 }
 
@@ -103,13 +92,17 @@ function moment(unixMs: number | null, isExact: boolean): HTMLElement[] {
   return [h("p", "date", longDate(unixMs)), h("p", "clock", `${clockTime(unixMs)} ${zone.replaceAll("_", " ")} `, age)];
 }
 
-function choices({ readings }: Entry, chosen: Reading, pick: (reading: Reading) => void): HTMLElement {
-  const items = readings.map((reading) => {
+/** The time in the zone, or only its day where no more is known. */
+export const knownTime = (entry: Entry, unixMs: number) =>
+  hasExactTime(entry) ? wallTime(unixMs) : `about ${wallTime(unixMs).slice(0, 10)}`;
+
+function choices(entry: Entry, chosen: Reading, pick: (reading: Reading) => void): HTMLElement {
+  const items = entry.readings.map((reading) => {
     const choice = button(
       "choice",
       () => pick(reading),
       h("strong", "", formatLabel(reading.format)),
-      h("span", "mono", reading.unixMs === null ? "no time" : wallTime(reading.unixMs).slice(0, 19)),
+      h("span", "mono", reading.unixMs === null ? "no time" : knownTime(entry, reading.unixMs).slice(0, 19)),
       h("span", "muted", reading.reason),
     );
     choice.ariaPressed = `${reading === chosen}`;

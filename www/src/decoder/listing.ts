@@ -3,6 +3,7 @@
 import { button, count, fill, h, notice, stats } from "../dom.js";
 import { formatLabel } from "../formats.js";
 import { clockTime, duration, longDate, zone } from "../time.js";
+import { isDamaged } from "./anatomy.js";
 import { Chronology } from "./chronology.js";
 import { exportButtons } from "./downloads.js";
 import type { Scanned } from "./scan.js";
@@ -15,9 +16,9 @@ export function listing(scanned: Scanned, preferred: string | undefined, prefer:
   const times = new Chronology(entries);
   const table = new Table(entries, times);
   let [ids, damaged] = [0, 0];
-  for (const { readings, warnings } of entries) {
-    if (readings.length > 0) ids++;
-    if (warnings.some(({ code }) => code === "ROUNDED" || code === "SCIENTIFIC")) damaged++;
+  for (const entry of entries) {
+    if (entry.readings.length > 0) ids++;
+    if (isDamaged(entry)) damaged++;
   }
 
   const chip = (format: string) => {
@@ -55,11 +56,12 @@ export function listing(scanned: Scanned, preferred: string | undefined, prefer:
 function chart(times: Chronology) {
   const { sortedUnixMs, longestGap, medianGapMs } = times;
   const [first, last] = [sortedUnixMs[0], sortedUnixMs[sortedUnixMs.length - 1]];
+  const gapStart = longDate(first) === longDate(last) ? clockTime : longDate;
   const summary = stats([
     ["Earliest", longDate(first), clockTime(first)],
     ["Latest", longDate(last), clockTime(last)],
     ["Span", duration(last - first), `median gap ${duration(medianGapMs)}`],
-    ["Longest gap", duration(longestGap.ms), `from ${longDate(longestGap.fromUnixMs)}`],
+    ["Longest gap", duration(longestGap.ms), `from ${gapStart(longestGap.fromUnixMs)}`],
   ]);
   return [summary, last > first && timeline(times)];
 }

@@ -3,9 +3,10 @@ import type { Entry } from "../../../js/src/inspect/types.js";
 import { copyButton } from "../clipboard.js";
 import { button, count, fill, h } from "../dom.js";
 import { FORMATS, formatLabel } from "../formats.js";
-import { duration, wallTime } from "../time.js";
+import { duration } from "../time.js";
+import { survivingOf } from "./anatomy.js";
 import type { Chronology } from "./chronology.js";
-import { detail, WARNINGS } from "./detail.js";
+import { detail, knownTime, WARNINGS } from "./detail.js";
 
 const PAGE_ROWS = 50;
 
@@ -124,9 +125,9 @@ export class Table {
       h("td", "line", count(entry.line)),
       h("td", "key", h("div", "", opener, best && copyButton(`ID ${best.id}`, best.id))),
       h("td", "format", h("div", "tags", best && h("span", "", formatLabel(best.format)), ...tags)),
-      h("td", "time mono", !Number.isNaN(unixMs) && wallTime(unixMs)),
+      h("td", "time mono", !Number.isNaN(unixMs) && knownTime(entry, unixMs)),
       h("td", "gap", !Number.isNaN(gapMs) && `+${duration(gapMs)}`),
-      h("td", "fields", best && fieldsText(best).replaceAll(" ", ", ").replaceAll("=", "\u00a0")),
+      h("td", "fields", best && fieldsText(survivingOf(entry, best)).replaceAll(" ", ", ").replaceAll("=", "\u00a0")),
     );
     if (!isOpen) return [row];
     return [row, h("tr", "opened", Object.assign(h("td", "", detail(entry, false)), { colSpan: row.cells.length }))];
