@@ -13,7 +13,7 @@ use super::rank::{self, YEAR_MS, year_unix_ms};
 use super::{Reading, wide};
 
 const SHORTCODE: &str = "It reads as the shortcode of an Instagram post.";
-const SHORTCODE_LEN: usize = 11;
+pub(super) const SHORTCODE_LEN: usize = 11;
 /// What the shortcode of a private post has after its ID.
 const PRIVATE_SUFFIX_LEN: usize = 28;
 const TSID_LEN: usize = 13;

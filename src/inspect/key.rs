@@ -99,8 +99,11 @@ fn time_weight(word: &[u8]) -> u8 {
         | b"updated" | b"modified" | b"edited" | b"started" | b"ended" | b"finished" | b"fetched" => 2,
         b"start" | b"end" | b"since" | b"until" | b"sent" | b"seen" | b"on" | b"begin" | b"stop" | b"due"
         | b"login" | b"logout" | b"heartbeat" => 1,
-        // "Quoted" and "replied" name another post.
-        _ => u8::from(word.ends_with(b"ed") && !matches!(word, b"quoted" | b"replied" | b"retweeted" | b"pinned")),
+        // These name the post or the person that something was done to.
+        b"quoted" | b"replied" | b"retweeted" | b"reposted" | b"pinned" | b"liked" | b"referenced" | b"related"
+        | b"linked" | b"banned" | b"blocked" | b"muted" | b"kicked" | b"warned" | b"reported" | b"followed"
+        | b"mentioned" | b"invited" | b"allowed" | b"ignored" | b"affected" => 0,
+        _ => u8::from(word.ends_with(b"ed")),
     }
 }
 

@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use super::alphabet::BASE64_URL;
 use super::bytes::{ALPHANUMERIC, ByteSet, run_len};
-use super::code::shortcode_id;
+use super::code::{SHORTCODE_LEN, shortcode_id};
 use super::finding::{Hit, WarningCode};
 use super::format::Preset;
 use super::key::{lower, platform_in_any_case};
 use super::line::Line;
-use super::number::{IN_LINK, TOO_LARGE};
+use super::number::{CUT_SHORT, IN_LINK, TOO_LARGE};
 use super::rank;
 use super::sites::{self, Site};
 use crate::Id;
@@ -137,6 +137,9 @@ impl Line<'_> {
             (Site::Of(Preset::Instagram), b"/p/" | b"/reel/" | b"/reels/" | b"/tv/" | b"/post/") => {
                 let span =
                     Some(code()).filter(|span| !matches!(&self.text[span.clone()], b"" | b"audio" | b"videos"))?;
+                if span.len() < SHORTCODE_LEN && self.trails_off(&span) {
+                    return Some(Hit::unreadable(span, WarningCode::Invalid, CUT_SHORT));
+                }
                 let Some(id) = shortcode_id(&self.text[span.clone()]) else {
                     return Some(Hit::unreadable(span, WarningCode::Invalid, TOO_LARGE));
                 };

@@ -16,7 +16,7 @@ pub(super) const IN_LINK: &str = "It comes from a link to this platform.";
 const IN_MARKUP: &str = "It comes from a Discord mention, emoji or command.";
 pub(super) const TOO_LARGE: &str = "This is too large for an ID, which has 64 bits. Look for extra characters.";
 const TOO_SMALL: &str = "This is too small for an ID of this platform. Look for missing digits.";
-const CUT_SHORT: &str = "This link was cut short for display. Open it, and paste the whole address.";
+pub(super) const CUT_SHORT: &str = "This link was cut short for display. Open it, and paste the whole address.";
 /// An ellipsis after fewer digits, or more, is likelier to belong to the sentence.
 const CUT_SHORT_DIGITS: Range<usize> = 3..SURE_DIGITS;
 const NEGATIVE: &str = "An ID is never negative. Remove the minus sign, or if a signed type overflowed, add 2^64.";

@@ -79,6 +79,7 @@ fn a_link_cut_short_for_display_gets_no_date() {
     check(&[
         ("x.com/a/status/158584108043…", "158584108043 INVALID"),
         ("x.com/a/status/1585841... more", "1585841 INVALID"),
+        ("instagram.com/p/CAAAAAAAA…", "CAAAAAAAA INVALID"),
         ("x.com/a/status/{T}…", "twitter post {T}"),
         ("x.com/a/status/21...", "twitter post 21 NO_TIME"),
     ]);

@@ -5,6 +5,7 @@ fn ids_are_found_in_prose_logs_and_code() {
     check(&[
         ("look at {T}, then ({D}).", "? {T}, ? {D}"),
         ("message created: {T}", "? {T}"),
+        (r#"Banned: {T} {"blocked": [{T}]}"#, "? {T}, ? {T}"),
         ("deleted {T}", "? {T}"),
         ("deleted_message={T} $next", "? message {T}"),
         ("10:15:30.123 WARN order={D} took=3ms", "? {D}"),
