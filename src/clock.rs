@@ -24,16 +24,35 @@ impl SystemClock {
 }
 
 impl Clock for SystemClock {
-    #[cfg(all(target_arch = "wasm32", target_os = "unknown"))]
     #[inline]
     fn unix_ms(&self) -> u64 {
-        js_sys::Date::now() as u64
+        system_unix_ms()
     }
+}
 
-    #[cfg(not(all(target_arch = "wasm32", target_os = "unknown")))]
-    #[inline]
-    fn unix_ms(&self) -> u64 {
-        let since = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
-        since.as_secs() * 1000 + u64::from(since.subsec_millis())
-    }
+#[cfg(all(target_arch = "wasm32", target_os = "unknown"))]
+#[inline]
+fn system_unix_ms() -> u64 {
+    js_sys::Date::now() as u64
+}
+
+/// The call that `SystemTime::now` makes, without two layers around it that take an eighth of an ID's time.
+#[cfg(all(target_os = "linux", target_pointer_width = "64"))]
+#[allow(unsafe_code)]
+#[inline]
+fn system_unix_ms() -> u64 {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: `time` is valid for writes.
+    unsafe { libc::clock_gettime(libc::CLOCK_REALTIME, &raw mut time) };
+    time.tv_sec.max(0) as u64 * 1000 + u64::from(time.tv_nsec as u32 / 1_000_000)
+}
+
+#[cfg(not(any(
+    all(target_arch = "wasm32", target_os = "unknown"),
+    all(target_os = "linux", target_pointer_width = "64")
+)))]
+#[inline]
+fn system_unix_ms() -> u64 {
+    let since = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
+    since.as_secs() * 1000 + u64::from(since.subsec_millis())
 }

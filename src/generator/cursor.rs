@@ -69,23 +69,15 @@ impl Lane {
     }
 
     #[inline(always)]
-    fn note(&self, reading: Reading) {
-        if reading.now_unix_ms > reading.high_unix_ms {
-            self.high_unix_ms.fetch_max(reading.now_unix_ms, Release);
-        }
-    }
-
-    #[inline(always)]
     fn usual_id(&self, rules: &Rules, reading: Reading) -> Option<u64> {
         let mut next = self.next.load(Acquire);
-        loop {
-            let first = rules.usual(next, reading.high_unix_ms, reading.now_unix_ms)?;
-            self.note(reading);
-            match self.next.compare_exchange(next, first + 1, AcqRel, Acquire) {
-                Ok(_) => return Some(Run::at(rules.packing, rules.node_bits, first, 1).first_id()),
+        while rules.goes_on(next, reading.high_unix_ms, reading.now_unix_ms) {
+            match self.next.compare_exchange(next, next + 1, AcqRel, Acquire) {
+                Ok(_) => return Some(Run::at(rules.packing, rules.node_bits, next, 1).first_id()),
                 Err(later) => next = later,
             }
         }
+        None
     }
 
     fn attempt(
@@ -99,7 +91,7 @@ impl Lane {
     ) -> Result<Outcome, Error> {
         let packing = &rules.packing;
         'read: loop {
-            let reading @ Reading { high_unix_ms, now_unix_ms } = taken.take().unwrap_or_else(|| self.read(clock));
+            let Reading { high_unix_ms, now_unix_ms } = taken.take().unwrap_or_else(|| self.read(clock));
             let mut state = State {
                 next: self.next.load(Acquire),
                 high_unix_ms,
@@ -108,7 +100,9 @@ impl Lane {
             };
             loop {
                 let step = rules.step(state, now_unix_ms, count, reach)?;
-                self.note(reading);
+                if now_unix_ms > high_unix_ms {
+                    self.high_unix_ms.fetch_max(now_unix_ms, Release);
+                }
                 match step {
                     Step::Issue { first, len, logical } => {
                         if let Err(next) = self.next.compare_exchange(state.next, first + len, AcqRel, Acquire) {

@@ -164,7 +164,7 @@ impl Rules {
         }
 
         // A new tick starts at sequence 0; the same tick goes on from where it was.
-        let first = self.first_position(state.next, now);
+        let first = state.next.max(self.floor).max(now << bits);
         let tick = first >> bits;
         let issue = |through: Tick, logical| {
             let end = (through.min(packing.last_tick()) + 1) << bits;
@@ -196,28 +196,20 @@ impl Rules {
         wait(packing.unix_ms_of(tick - lead_ticks), Cause::UsedUp)
     }
 
+    /// A shortcut: whether [`step`](Self::step) would simply issue `next` for one ID, with no other change of state.
+    ///
+    /// It only compares. A position worked out from the reading would make the compare-and-swap wait for the clock.
     #[inline(always)]
-    fn first_position(&self, next: u64, now: Tick) -> u64 {
-        next.max(self.floor).max(now << self.packing.sequence_bits())
-    }
-
-    /// A shortcut: the position that [`step`](Self::step) would issue for one ID, where nothing unusual is going on.
-    #[inline(always)]
-    pub(super) fn usual(&self, next: u64, high_unix_ms: u64, now_unix_ms: u64) -> Option<u64> {
-        if now_unix_ms < high_unix_ms || !self.usual_unix_ms.contains(&now_unix_ms) {
-            return None;
-        }
-        let now = self.packing.tick_near(now_unix_ms);
-        let first = self.first_position(next, now);
-        let tick = first >> self.packing.sequence_bits();
-        if tick > now + self.lead_ticks || tick > self.packing.last_tick() {
-            return None;
-        }
+    pub(super) fn goes_on(&self, next: u64, high_unix_ms: u64, now_unix_ms: u64) -> bool {
+        let (now, tick) = (self.packing.tick_near(high_unix_ms), next >> self.packing.sequence_bits());
+        let goes_on = now_unix_ms == high_unix_ms
+            && self.usual_unix_ms.contains(&high_unix_ms)
+            && next >= self.floor
+            && (now..=self.packing.last_tick().min(now + self.lead_ticks)).contains(&tick);
         let state = State { next, high_unix_ms, logical: 0, paced_until_unix_ms: 0 };
-        debug_assert!(
-            matches!(self.step(state, now_unix_ms, 1, Reach::Allowed), Ok(Step::Issue { first: same, .. }) if same == first)
-        );
-        Some(first)
+        let step = || self.step(state, now_unix_ms, 1, Reach::Allowed);
+        debug_assert!(!goes_on || matches!(step(), Ok(Step::Issue { first, logical: None, .. }) if first == next));
+        goes_on
     }
 
     #[cold]

@@ -155,3 +155,11 @@ fn a_batch_past_the_limit_consumes_nothing() {
     refused(ids.try_batch(usize::MAX), InvalidArgument, "10000000");
     assert_eq!(ids.try_batch(5000).unwrap().len(), 4096);
 }
+
+#[test]
+fn the_system_clock_agrees_with_the_standard_library() {
+    use edgeflake::{Clock, SystemClock};
+    let standard = || std::time::UNIX_EPOCH.elapsed().unwrap().as_millis() as u64;
+    let readings = [standard(), SystemClock::new().unix_ms(), standard()];
+    assert!(readings.is_sorted(), "{readings:?}");
+}

@@ -59,14 +59,15 @@ test("npm install git+file://…", () => {
   );
 });
 
-test("a Cargo git dependency, which brings no other crate", () => {
+test("a Cargo git dependency, which brings no crate but the clock's", () => {
   const app = folder("cargo", {
     "Cargo.toml": `[package]\nname = "app"\nedition = "2024"\n[dependencies]\nedgeflake = { git = "file://${repository}" }`,
     "src/main.rs":
       'fn main() { let ids = edgeflake::Generator::new(9).unwrap(); print!("{}", ids.layout().decode(ids.next_id().unwrap()).node()) }',
   });
   assert.equal(run(app, "cargo", "run", "--quiet"), "9");
-  assert.equal(run(app, "cargo", "tree").split("\n").length, 2);
+  const crates = run(app, "cargo", "tree", "--prefix", "none").match(/^\S+/gm);
+  assert.deepEqual(crates, ["app", "edgeflake", ...(process.platform === "linux" ? ["libc"] : [])]);
 });
 
 test("cargo package", () => {
