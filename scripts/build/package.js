@@ -1,19 +1,14 @@
 // The npm package's `dist/`.
 
-import { cpSync, existsSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { root, run } from "../lib/shell.js";
 import { bundle } from "./bundle.js";
 import { buildWasm } from "./wasm.js";
 
 export async function buildPackage() {
-  const entries = { index: "core", client: "client", inspect: "inspect" };
-  const entryPoints = [];
-  for (const [entry, wasm] of Object.entries(entries)) {
-    if (!existsSync(join(root, `js/src/${entry}.ts`))) continue;
-    buildWasm(wasm);
-    entryPoints.push(`js/src/${entry}.ts`);
-  }
+  for (const name of ["core", "client", "inspect"]) buildWasm(name);
+  const entryPoints = ["js/src/index.ts", "js/src/client.ts", "js/src/inspect.ts"];
   rmSync(join(root, "dist"), { recursive: true, force: true });
   await bundle({ entryPoints, outdir: "dist/esm", wasm: "inline" });
   await bundle({ entryPoints, outdir: "dist/cjs", wasm: "inline", format: "cjs", platform: "node" });

@@ -7,11 +7,11 @@ import { join, resolve } from "node:path";
 import { root, run, say } from "../lib/shell.js";
 import { WASM_TARGET } from "../lib/toolchain.js";
 
-/** @type {Record<string, { crate: string, bindgen?: string[] }>} */
+/** @type {Record<string, { crate: string, profile?: string, bindgen?: string[] }>} */
 const MODULES = {
   core: { crate: "edgeflake-core-wasm" },
   client: { crate: "edgeflake-client-wasm" },
-  inspect: { crate: "edgeflake-inspect-wasm" },
+  inspect: { crate: "edgeflake-inspect-wasm", profile: "wasm-fast" },
   // For a fresh instance after a panic.
   worker: { crate: "edgeflake-worker", bindgen: ["--experimental-reset-state-function"] },
 };
@@ -28,9 +28,9 @@ const OPTIMISE = ["-Os", "--strip-debug", "--strip-producers", ...FEATURES.map((
 
 /** @param {string} name */
 export function buildWasm(name) {
-  const { crate, bindgen = [] } = MODULES[name];
+  const { crate, profile = "wasm", bindgen = [] } = MODULES[name];
   // One crate at a time, since Cargo would give every crate of a joint build the features of all.
-  const cargo = ["build", "--locked", "--package", crate, "--profile", "wasm", "--target", WASM_TARGET];
+  const cargo = ["build", "--locked", "--package", crate, "--profile", profile, "--target", WASM_TARGET];
   // Panic messages name source files, which would ship the builder's home directory.
   const remap = `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=`;
   cargo.push("--config", `target.${WASM_TARGET}.rustflags=${JSON.stringify([remap])}`);
@@ -39,7 +39,7 @@ export function buildWasm(name) {
   run("cargo", existsSync(receipt) ? [...cargo, "--quiet"] : cargo);
 
   const target = resolve(root, process.env.CARGO_TARGET_DIR ?? "target");
-  const compiled = join(target, WASM_TARGET, "wasm", `${crate.replaceAll("-", "_")}.wasm`);
+  const compiled = join(target, WASM_TARGET, profile, `${crate.replaceAll("-", "_")}.wasm`);
   const digest = createHash("sha256").update(readFileSync(compiled)).update(`${bindgen}${OPTIMISE}`).digest("hex");
   if (existsSync(receipt) && readFileSync(receipt, "utf8") === digest) return;
 

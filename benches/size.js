@@ -1,0 +1,21 @@
+// What each part costs to download.
+
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { root } from "../scripts/lib/shell.js";
+import { workerModules } from "../scripts/lib/workerd.js";
+import { figure, table } from "./lib/measure.js";
+
+const PARTS = {
+  "`edgeflake`, wasm included": [join(root, "dist/esm/index.js")],
+  "`edgeflake/client`, wasm included": [join(root, "dist/esm/client.js")],
+  "the inspect wasm": [join(root, "build/wasm/inspect/inspect.wasm")],
+  "the Worker": Object.values(workerModules),
+};
+
+const rows = Object.entries(PARTS).map(([name, files]) => {
+  const bytes = files.reduce((sum, file) => sum + gzipSync(readFileSync(file), { level: 9 }).length, 0);
+  return [name, figure(bytes / 1000, 1)];
+});
+table("Size, before minifying", ["part", "KB gzipped"], rows);
