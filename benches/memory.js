@@ -4,7 +4,7 @@ import { setImmediate } from "node:timers/promises";
 import { Snowflake } from "edgeflake";
 import { main, output } from "../scripts/lib/shell.js";
 import { figure, table } from "./lib/measure.js";
-import { startWorker, TOKEN, wrk } from "./lib/workers.js";
+import { startConstant, startWorker, TOKEN, wrk } from "./lib/workers.js";
 
 /** @type {string[][]} */
 const rows = [];
@@ -43,6 +43,16 @@ const repeat = (times, work) => () => {
   for (let nth = 0; nth < times; nth++) work();
 };
 
+/** @typedef {Awaited<ReturnType<typeof startWorker>>} Server */
+
+/** @param {Server} server */
+const requests = (server) => async () => {
+  for (let sent = 0; sent < 1e5; ) sent += (await wrk(`${server.urls.main}/v1/id`, 1)).requests;
+};
+
+/** @param {Server} server */
+const resident = ({ pid }) => ({ "all of workerd": 1024 * Number(output("ps", ["-o", "rss=", "-p", `${pid}`])) });
+
 await main(async () => {
   const ids = new Snowflake({ node: 0, maxLeadMs: Infinity });
   await follow(
@@ -57,14 +67,15 @@ await main(async () => {
   );
 
   const worker = await startWorker();
-  const tenth = async () => {
-    for (let requests = 0; requests < 1e5; ) requests += (await wrk(`${worker.urls.main}/v1/id`, 1)).requests;
-  };
   const read = async () => {
     const response = await fetch(`${worker.urls.main}/v1/stats`, { headers: { authorization: `Bearer ${TOKEN}` } });
-    const resident = 1024 * Number(output("ps", ["-o", "rss=", "-p", `${worker.pid}`]));
-    return { wasm: (await response.json()).isolate.wasmMemoryBytes, "all of workerd": resident };
+    return { wasm: (await response.json()).isolate.wasmMemoryBytes, ...resident(worker) };
   };
-  await follow("a million Worker requests", tenth, read).finally(() => worker.dispose());
+  await follow("a million Worker requests", requests(worker), read).finally(() => worker.dispose());
+
+  const constant = await startConstant("1", {});
+  await follow("the same, to a constant", requests(constant), async () => resident(constant)).finally(() =>
+    constant.dispose(),
+  );
   table("Memory", ["work", "memory", "after a tenth, MB", "after all, MB", "growth"], rows);
 });
