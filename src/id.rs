@@ -94,7 +94,7 @@ pub(crate) fn unreadable(text: &str, encoding: &str, alphabet: &str, allowed: fn
             error!(InvalidId, "{given} is not a {encoding} ID: it has {c} at position {position}; use only {alphabet}")
         }
         None if text.is_empty() => error!(InvalidId, "the ID is empty; give it in {encoding}, using {alphabet}"),
-        None => error!(InvalidId, "{given} is too large for an ID, which has 64 bits and is at most {}", u64::MAX),
+        None => error!(InvalidId, "{given} in {encoding} is too large for an ID, which is at most {}", u64::MAX),
     }
 }
 

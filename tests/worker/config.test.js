@@ -64,3 +64,8 @@ test("the largest batch stays within the lead, and within 32 MB", async (t) => {
   const { isolate } = (await get("/v1/stats", { headers: authorized })).json;
   assert.ok(isolate.wasmMemoryBytes < 32e6, `${isolate.wasmMemoryBytes}`);
 });
+
+test("/openapi.json gives the deployment's own limit on count", async (t) => {
+  const { get } = await deploy(t, { variables: { MAX_BATCH: "250" } });
+  assert.equal((await get("/openapi.json")).json.components.parameters.count.schema.maximum, 250);
+});

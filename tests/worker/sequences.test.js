@@ -19,6 +19,7 @@ test("sequences", async (t) => {
     assert.deepEqual(await json("GET", "orders"), { name: "orders", next: "1002" });
     const again = await send(server, "PUT", "orders", '{"start":"1"}');
     assert.deepEqual([again.status, again.json.next], [200, "1002"]);
+    assert.equal((await json("PUT", "orders", '{"start":4000.0}')).next, "4000");
     assert.equal((await json("PUT", "orders", '\ufeff{"start":5000}')).next, "5000");
     assert.deepEqual(await json("PUT", "tenant%3A1"), { name: "tenant:1", next: "1" });
   });
@@ -34,7 +35,7 @@ test("sequences", async (t) => {
   });
 
   await t.test("refuse bad names, starts and counts, and lose nothing", async () => {
-    const starts = ['"9223372036854775808"', '"-1"', "-1", "1.5", "9007199254740993", '""', "null", "[]"];
+    const starts = ['"9223372036854775808"', '"-1"', "-1", "1.5", "9007199254740993", "1e17", '""', "null", "[]"];
     const requests = [
       ...["", "a%20b", "a%2Fb", "x".repeat(65), "%C3%A9", "-a", "a'%3B"].map((name) => ["PUT", name]),
       ...starts.map((start) => ["PUT", "orders", `{"start":${start}}`]),

@@ -22,7 +22,12 @@ use crate::listing::Media;
 use crate::reply::Reply;
 use crate::{log, minting};
 
-const OPENAPI: &str = include_str!("../../openapi.json");
+/// The OpenAPI document, with this deployment's limit on `count`.
+fn description(isolate: Option<&Isolate>) -> String {
+    const OPENAPI: &str = include_str!("../../openapi.json");
+    let Some(isolate) = isolate else { return OPENAPI.into() };
+    OPENAPI.replacen(r#""maximum": 10000,"#, &format!(r#""maximum": {},"#, isolate.config.max_batch), 1)
+}
 
 #[wasm_bindgen]
 extern "C" {
@@ -64,7 +69,7 @@ pub async fn answer(request: Request, env: Env, context: Context) -> Result<Resp
             ("access-control-allow-headers", "Authorization, Content-Type".into()),
             ("access-control-max-age", "86400".into()),
         ]),
-        Some(Route::OpenApi) => Reply::new("application/json", OPENAPI.into()),
+        Some(Route::OpenApi) => Reply::new("application/json", description(isolate.as_deref().ok())),
         Some(route) => match &isolate {
             Ok(isolate) => exchange.serve(route, &target, isolate).await.unwrap_or_else(refuse),
             Err(error) => refuse(error.clone()),
