@@ -67,3 +67,19 @@ fn through_a_rollback() {
     model(OnRollback::Continue, Duration::MAX, |nth| if nth == 0 { 5 } else { nth as i64 }, each_rises);
     model(OnRollback::Flip, Duration::MAX, |nth| -(nth as i64 % 3), |_| {});
 }
+
+#[test]
+fn single_calls_within_one_millisecond() {
+    loom::model(|| {
+        let generator = Arc::new(Generator::builder(0).clock(|| T).build().unwrap());
+        // After the millisecond's first ID, the rest take the shortcut.
+        let first = generator.next_id().unwrap();
+        let threads = [(); 2].map(|()| {
+            let generator = Arc::clone(&generator);
+            loom::thread::spawn(move || [(); 2].map(|()| generator.next_id().unwrap()))
+        });
+        let mut ids = threads.map(|thread| thread.join().unwrap()).concat();
+        ids.sort_unstable();
+        assert_eq!(ids, [1, 2, 3, 4].map(|nth| Id::new(first.get() + nth)));
+    });
+}
