@@ -4,7 +4,7 @@ import { setImmediate } from "node:timers/promises";
 import { Snowflake } from "edgeflake";
 import { main, output } from "../scripts/lib/shell.js";
 import { figure, table } from "./lib/measure.js";
-import { startConstant, startWorker, TOKEN, wrk } from "./lib/workers.js";
+import { startWorker, TOKEN, wrk } from "./lib/workers.js";
 
 /** @type {string[][]} */
 const rows = [];
@@ -43,15 +43,19 @@ const repeat = (times, work) => () => {
   for (let nth = 0; nth < times; nth++) work();
 };
 
-/** @typedef {Awaited<ReturnType<typeof startWorker>>} Server */
-
-/** @param {Server} server */
-const requests = (server) => async () => {
-  for (let sent = 0; sent < 1e5; ) sent += (await wrk(`${server.urls.main}/v1/id`, 1)).requests;
-};
-
-/** @param {Server} server */
-const resident = ({ pid }) => ({ "all of workerd": 1024 * Number(output("ps", ["-o", "rss=", "-p", `${pid}`])) });
+/** @param {string} title @param {string[]} [v8Flags] */
+async function followWorker(title, v8Flags) {
+  const worker = await startWorker(v8Flags);
+  const tenth = async () => {
+    for (let requests = 0; requests < 1e5; ) requests += (await wrk(`${worker.urls.main}/v1/id`, 1)).requests;
+  };
+  const read = async () => {
+    const response = await fetch(`${worker.urls.main}/v1/stats`, { headers: { authorization: `Bearer ${TOKEN}` } });
+    const resident = 1024 * Number(output("ps", ["-o", "rss=", "-p", `${worker.pid}`]));
+    return { wasm: (await response.json()).isolate.wasmMemoryBytes, "all of workerd": resident };
+  };
+  await follow(title, tenth, read).finally(() => worker.dispose());
+}
 
 await main(async () => {
   const ids = new Snowflake({ node: 0, maxLeadMs: Infinity });
@@ -66,16 +70,8 @@ await main(async () => {
     ownMemory,
   );
 
-  const worker = await startWorker();
-  const read = async () => {
-    const response = await fetch(`${worker.urls.main}/v1/stats`, { headers: { authorization: `Bearer ${TOKEN}` } });
-    return { wasm: (await response.json()).isolate.wasmMemoryBytes, ...resident(worker) };
-  };
-  await follow("a million Worker requests", requests(worker), read).finally(() => worker.dispose());
-
-  const constant = await startConstant("1", {});
-  await follow("the same, to a constant", requests(constant), async () => resident(constant)).finally(() =>
-    constant.dispose(),
-  );
+  await followWorker("a million Worker requests");
+  // Under load V8 enlarges its space for new objects, whatever the Worker, and that would hide a leak.
+  await followWorker("the same, with V8's new space fixed", ["--max-semi-space-size=1"]);
   table("Memory", ["work", "memory", "after a tenth, MB", "after all, MB", "growth"], rows);
 });

@@ -6,6 +6,8 @@ import { figure, interleave, table } from "./lib/measure.js";
 import { startConstant, startWorker, wrk } from "./lib/workers.js";
 
 const CEILING = 4_096_000;
+/** On a shared host, one second's rate can be half that of the next. */
+const ROUNDS = 41;
 
 /**
  * Duplicates and the greatest lead in the answers to 2,000 requests, sent while wrk loads the same route.
@@ -39,7 +41,7 @@ await main(async () => {
     const constant = await startConstant(await sample.text(), Object.fromEntries(headers));
     try {
       const rate = (/** @type {string} */ url) => async () => (await wrk(url, 1)).rate;
-      const { ours, theirs } = await interleave({ ours: rate(url), theirs: rate(constant.urls.main + path) }, 11);
+      const { ours, theirs } = await interleave({ ours: rate(url), theirs: rate(constant.urls.main + path) }, ROUNDS);
       const ratio = `${figure(ours / Math.min(theirs, CEILING / count), 2)}×`;
       rows.push([
         `\`${path}\``,

@@ -11,16 +11,20 @@ import { Workerd } from "../../scripts/lib/workerd-process.js";
 export const TOKEN = "benchmark";
 const [name, address] = ["main", "127.0.0.1:0"];
 
-export const startWorker = () =>
-  new Workerd().start([
-    {
-      name,
-      address,
-      modules: workerModules,
-      objectsOf: name,
-      variables: { DATACENTER_ID: "31", MACHINE_ID: "0-31", API_TOKEN: TOKEN },
-    },
-  ]);
+/** @param {string[]} [v8Flags] */
+export const startWorker = (v8Flags) =>
+  new Workerd().start(
+    [
+      {
+        name,
+        address,
+        modules: workerModules,
+        objectsOf: name,
+        variables: { DATACENTER_ID: "31", MACHINE_ID: "0-31", API_TOKEN: TOKEN },
+      },
+    ],
+    v8Flags,
+  );
 
 /**
  * @param {string} body

@@ -15,13 +15,16 @@ export class Workerd {
   /** @type {import("node:child_process").ChildProcess | undefined} */
   #child;
 
-  /** @param {import("./workerd.js").Service[]} services */
-  async start(services) {
+  /**
+   * @param {import("./workerd.js").Service[]} services
+   * @param {string[]} [v8Flags]
+   */
+  async start(services, v8Flags) {
     const bound = services.map((service) => ({
       ...service,
       address: service.address && (this.urls[service.name]?.replace("http://", "") ?? service.address),
     }));
-    const config = writeWorkerdConfig(this.directory, bound);
+    const config = writeWorkerdConfig(this.directory, bound, v8Flags);
     const child = spawn(workerdBinary, ["serve", config, "--control-fd=3"], {
       stdio: ["ignore", "pipe", "pipe", "pipe"],
     });

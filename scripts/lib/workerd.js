@@ -74,8 +74,9 @@ function serviceText({ name, modules, variables = {}, secrets = [], services = {
  * Writes a configuration into `directory`, where Durable Objects are stored too, and gives its path.
  * @param {string} directory A real path, without links.
  * @param {Service[]} services
+ * @param {string[]} [v8Flags]
  */
-export function writeWorkerdConfig(directory, services) {
+export function writeWorkerdConfig(directory, services, v8Flags = []) {
   const storage = join(directory, "objects");
   mkdirSync(storage, { recursive: true });
   const sockets = services.flatMap(({ name, address }) =>
@@ -88,7 +89,7 @@ const config :Workerd.Config = (
   (name = "storage", disk = (path = ${text(storage)}, writable = true)),
   (name = "internet", network = (allow = [])),
   ${services.map((service) => serviceText(service, directory)).join(",\n  ")}],
-  sockets = [${sockets}]);
+  sockets = [${sockets}], v8Flags = [${v8Flags.map(text)}]);
 `;
   writeFileSync(file, config, "latin1");
   return file;
