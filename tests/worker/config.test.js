@@ -16,7 +16,7 @@ test("bad configuration names the variable, and mints nothing", async (t) => {
     ...["nope", "linkedin", "epoch=0,tick=2s,time:40,sequence:8"].map((LAYOUT) => ["LAYOUT", { NODE_ID: "0", LAYOUT }]),
     ["MAX_LEAD_MS", { ...POOL, MAX_LEAD_MS: "Infinity" }],
     ["MAX_BATCH", { ...POOL, MAX_BATCH: "100001" }],
-    ...["yesterday", "1798197087482", "9223372036854775807"].map((AFTER) => ["AFTER", { ...POOL, AFTER }]),
+    ...["yesterday", "1798197087482", "20270101", "9223372036854775807"].map((AFTER) => ["AFTER", { ...POOL, AFTER }]),
     ["REGISTRY_NAME", { ...POOL, REGISTRY_NAME: "second" }],
     ["REQUIRE_TOKEN", { ...POOL, REQUIRE_TOKEN: "yes" }],
     ["REQUIRE_TOKEN", { ...POOL, REQUIRE_TOKEN: "true" }],

@@ -40,10 +40,17 @@ test("sequences", async (t) => {
       ...["", "a%20b", "a%2Fb", "x".repeat(65), "%C3%A9", "-a", "a'%3B"].map((name) => ["PUT", name]),
       ...starts.map((start) => ["PUT", "orders", `{"start":${start}}`]),
       ["PUT", "orders", '{"begin":"1"}'],
+      ["PUT", "orders?start=9000"],
       ...["0", "10001", "x"].map((count) => ["POST", `orders?count=${count}`]),
     ];
     for (const request of requests) assert.equal((await json(...request)).code, "INVALID_ARGUMENT", `${request}`);
     assert.equal((await json("GET", "orders")).next, "5000");
+  });
+
+  await t.test("the client shrinks a range that is past MAX_BATCH", async () => {
+    await json("PUT", "wide");
+    assert.equal(await client("wide", { rangeSize: 40_000 }).next(), 1n);
+    assert.equal((await json("GET", "wide")).next, "10001");
   });
 
   await t.test("the client fetches its next range before it needs it", async () => {

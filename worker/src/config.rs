@@ -125,8 +125,11 @@ fn after(text: &str, layout: &Layout) -> Result<Tick, Error> {
     let (packing, given) = (layout.packing(), quoted(text));
     let tick = match (Id::from_digits(text.as_bytes()), iso8601::parse(text)) {
         // Read as an ID, it would lie just after the epoch and hold nothing back.
-        (Some(_), _) if matches!(text.len(), 10 | 13) => {
-            return Err(error!(InvalidArgument, "{given} looks like a Unix time; write it like 2026-01-31T12:00:00Z"));
+        (Some(_), _) if matches!((text.len(), text.starts_with("20")), (10 | 13, _) | (4 | 8 | 12 | 14, true)) => {
+            return Err(error!(
+                InvalidArgument,
+                "{given} looks like a Unix time or a date; write it like 2026-01-31T12:00:00Z"
+            ));
         }
         (Some(id), _) => packing.tick_of(id.get()),
         (_, Some(unix_ms)) => packing.tick_near(unix_ms),

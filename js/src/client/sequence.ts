@@ -6,7 +6,7 @@ import { Waiters } from "./waiters.js";
 export interface SequenceOptions extends ConnectOptions {
   /** A counter that was created with `PUT /v1/sequences/{name}`. */
   name: string;
-  /** How many values to fetch at a time, up to the Worker's `MAX_BATCH`. 1,000 unless given. */
+  /** How many values to fetch at a time. 1,000 unless given, and halved until it fits the Worker's `MAX_BATCH`. */
   rangeSize?: number | undefined;
 }
 
@@ -103,6 +103,9 @@ class Counter {
     } else if (outcome.error.code === "LAYOUT_EXHAUSTED" && count > 1) {
       // Less than a range is left before 2^63.
       this.#rangeSize = 1;
+    } else if (outcome.error.code === "INVALID_ARGUMENT" && count > 1) {
+      // The name was checked, so the range is past the Worker's MAX_BATCH.
+      this.#rangeSize = count >> 1;
     } else {
       pauseMs = this.#fail(outcome);
     }

@@ -55,6 +55,10 @@ pub async fn sequence(
     }
     let order = match request.method().as_str() {
         "POST" => Order::Take(target.count(config)?),
+        // Ignored like other parameters, it would start the counter at 1, among values already in use.
+        "PUT" if target.parameter("start")?.is_some() => {
+            return Err(error!(InvalidArgument, "start goes in the body, like {{\"start\":\"1\"}}, not in the URL"));
+        }
         "PUT" => Order::Start(start(&body::json::<Creation>(request, r#"{"start":"1"}"#).await?.start)?),
         _ => Order::Take(0),
     };
