@@ -13,6 +13,8 @@ const numberOf = (text: string) => (/^-?\d+(\.\d+)?$/.test(text) ? Number(text) 
 function nodeOf(text: string): number | Record<string, number> {
   if (!text.includes("=")) return numberOf(text);
   const pairs = text.split(",").map((pair) => pair.split("=").map((side) => side.trim()));
+  const repeated = pairs.find(([name], index) => pairs.findIndex(([other]) => other === name) < index);
+  if (repeated) throw new Failure(EXIT.usage, `--node gives ${repeated[0]} more than once`);
   return Object.fromEntries(pairs.map(([name, value = ""]) => [name, numberOf(value)]));
 }
 

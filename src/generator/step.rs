@@ -219,10 +219,9 @@ impl Rules {
             Some(after) if high_unix_ms == self.after_implies_unix_ms => {
                 let time = iso8601::format(self.packing.unix_ms_of(self.packing.tick_of(after.get())));
                 let now = iso8601::format(now_unix_ms);
-                error!(
-                    ClockRollback,
-                    "after is {after}, of {time}, but the clock reads {now}; is the layout's epoch wrong?"
-                )
+                let is_near = behind_ms <= self.options.max_rollback_ms;
+                let advice = if is_near { "retry once it has caught up" } else { "is the layout's epoch wrong?" };
+                error!(ClockRollback, "after is {after}, of {time}, but the clock reads {now}; {advice}")
             }
             _ => error!(
                 ClockRollback,

@@ -65,7 +65,7 @@ impl Deadline {
     pub fn stalled() -> Error {
         error!(
             ClockStalled,
-            "the next ID needs a later time, and the clock is not moving; allow some lead, use an async call, or advance a fake clock"
+            "the next ID needs a later time, and the clock is not moving; allow some lead, advance a fake clock, or in workerd use an async call"
         )
     }
 }

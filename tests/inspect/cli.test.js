@@ -34,6 +34,7 @@ test("wrong usage exits with 2, names the cause and prints nothing else", () => 
     ["mint", /unknown command "mint"/],
     ["new", /needs --node.*0 to 1023/],
     ["new --node -1", /0 to 1023, not -1/],
+    ["new --node datacenter=1,machine=2,machine=3", /machine more than once/],
     ["new --node 0x10", /0 to 1023, not "0x10"/],
     ["new --node datacenter=7", /machine/],
     ["new --node", /--node needs a value/],

@@ -81,6 +81,8 @@ test("after skips its tick, in any form, and one far ahead suggests a wrong epoc
   for (const form of [after, `${after}`]) assert.equal(timeOf(onDial({ after: form })[0].next()), T + 3001);
   const [generator] = onDial({ after: bounds(T, T + 1, { layout: "twitter" }).min });
   assert.throws(() => generator.next(), refusal("CLOCK_ROLLBACK", /epoch/));
+  assert.throws(() => onDial({ after, onRollback: "error" })[0].next(), refusal("CLOCK_ROLLBACK", /retry once/));
+  assert.throws(() => onDial({ after: null }), refusal("INVALID_ID", /^after: null/));
 });
 
 test("an async wait ends when fake timers are advanced", async (t) => {

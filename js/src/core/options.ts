@@ -52,7 +52,7 @@ export function openMinter(owner: object, options: SnowflakeOptions) {
       'every isolate of a Worker would mint the same IDs from this node; use connect from "edgeflake/client", or pass exclusive: true if no other isolate has it',
     );
   }
-  const after = options.after === undefined ? undefined : toId(options.after);
+  const after = afterOf(options.after);
   const layout = openLayout(options.layout);
   try {
     const node = nodeOf(layout, options.node);
@@ -66,6 +66,14 @@ export function openMinter(owner: object, options: SnowflakeOptions) {
     return { handle, node, layout, clock: clock && checked(clock) };
   } catch (thrown) {
     throw fromWasm(thrown);
+  }
+}
+
+function afterOf(after: unknown): bigint | undefined {
+  try {
+    return after === undefined ? undefined : toId(after);
+  } catch (thrown) {
+    throw new EdgeflakeError("INVALID_ID", `after: ${(thrown as Error).message}`);
   }
 }
 
