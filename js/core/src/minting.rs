@@ -48,7 +48,7 @@ pub fn close_minter(handle: u32) {
     MINTERS.with_borrow_mut(|minters| minters.remove(handle));
 }
 
-/// The next ID, or 0, which is never an ID, where it takes a [`claim`].
+/// The next ID, or 0, which is never an ID, where it takes a [`claim`], as the first of each millisecond does.
 #[wasm_bindgen]
 pub fn next(minter: u32, now_unix_ms: f64) -> i64 {
     with_minter(minter, |minter| minter.usual_id(|| now_unix_ms as u64).map_or(0, |id| id as i64))

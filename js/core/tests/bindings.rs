@@ -21,9 +21,11 @@ fn minter(max_lead_ms: f64) -> u32 {
 
 #[wasm_bindgen_test]
 fn an_id_decodes_to_its_time_and_node() {
-    layouts::decode(layout("default"), minting::next(minter(0.0), T) as u64);
+    let minter = minter(0.0);
+    assert_eq!((minting::next(minter, T), minting::claim(minter, T, 1, false).unwrap()), (0, 1));
+    layouts::decode(layout("default"), minting::next(minter, T) as u64);
     let values = scratch::with(|words| words.first_chunk::<7>().unwrap().map(f64::from_bits));
-    assert_eq!(values, [T, 247.0, 0.0, T - 1_704_067_200_000.0, 7.0, 23.0, 0.0]);
+    assert_eq!(values, [T, 247.0, 1.0, T - 1_704_067_200_000.0, 7.0, 23.0, 1.0]);
 }
 
 #[wasm_bindgen_test]
@@ -49,7 +51,7 @@ fn a_used_up_tick_pauses_and_then_stalls() {
 #[wasm_bindgen_test]
 fn an_error_crosses_as_its_code_message_and_retry_time() {
     let minter = minter(0.0);
-    minting::next(minter, T);
+    minting::claim(minter, T, 1, false).unwrap();
     let thrown = Array::from(&JsValue::from(minting::claim(minter, T - 20_000.0, 1, false).unwrap_err()));
     assert_eq!((thrown.get(0), thrown.get(2)), ("CLOCK_ROLLBACK".into(), 20_000.into()));
     assert_eq!(text::from_decimal("-5").unwrap_err().0.code(), ErrorCode::InvalidId);
