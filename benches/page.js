@@ -35,8 +35,8 @@ else {
         "sort by time": await measure(sortBy(3)),
         "sort by ID": await measure(sortBy(1)),
       };
-      // The order is scattered, which is the slow case for sorting.
     },
+    // The order is scattered, which is the slow case for sorting.
     lines((_, index) => ids[(index * 7919) % COUNT]),
   );
   await browser.close();

@@ -7,6 +7,7 @@ import { output, run, Stop, say } from "./shell.js";
 
 export const cacheDirectory =
   process.env.EDGEFLAKE_CACHE || join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "edgeflake");
+export const micromamba = process.env.MAMBA_EXE || "micromamba";
 
 /** @param {string} name */
 const receipt = (name) => join(cacheDirectory, name, ".installed");
@@ -41,7 +42,6 @@ export function cached(name, install) {
  */
 export function condaPrefix(name, packages, otherwise) {
   return cached(name, (directory) => {
-    const micromamba = process.env.MAMBA_EXE || "micromamba";
     if (output(micromamba, ["--version"]) === undefined) {
       throw new Stop(
         `${otherwise}\nOr install micromamba (https://mamba.readthedocs.io), and this command does the rest.`,

@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { bounds, decode } from "edgeflake";
 import { inspect } from "edgeflake/inspect";
+import { assertRising } from "../support/ids.js";
 import { CLI, DISCORD, edgeflake, SHEETS, TWEET, WORKBOOK } from "./support.js";
 
 const directory = mkdtempSync(join(tmpdir(), "edgeflake-cli-"));
@@ -59,7 +60,8 @@ test("wrong usage exits with 2, names the cause and prints nothing else", () => 
 test("new prints rising IDs of its node", () => {
   const ids = edgeflake(["new", "--node", "247", "--count", "20000"]).stdout.trimEnd().split("\n").map(BigInt);
   assert.equal(ids.length, 20_000);
-  assert.ok(ids.every((id, index) => decode(id).node === 247 && (index === 0 || id > ids[index - 1])));
+  assert.ok(ids.every((id) => decode(id).node === 247));
+  assertRising(ids);
 });
 
 test("new outlasts its last tick, so the next run cannot repeat an ID", () => {

@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { test } from "node:test";
 import { decode, EdgeflakeError, Snowflake, toBase62, ulid, uuidV4, uuidV7 } from "edgeflake";
 import { inspect } from "edgeflake/inspect";
-import { DISCORD, SHEETS, seeded, TWEET, WORKBOOK } from "./support.js";
+import { DISCORD, SHEETS, seededBelow, TWEET, WORKBOOK } from "./support.js";
 
 const PRESETS = "default snowid safe53 twitter discord instagram mastodon sonyflake sonyflake2 tsid linkedin tiktok";
 const refusal = (code, message) => (error) => {
@@ -68,7 +68,7 @@ test("inputs keep their place after emoji and lone surrogates, through a long te
 });
 
 test("what a JavaScript Number really does to an ID is flagged, and its true time is kept", () => {
-  const random = seeded(1);
+  const random = seededBelow(1);
   let [changed, flagged, falseAlarms] = [0, 0, 0];
   for (let round = 0; round < 2000; round++) {
     const id = ((280_000_000_000n + BigInt(random(2e9)) * 100n) << 22n) + BigInt((11 << 17) + 4096 + random(4));
@@ -95,7 +95,7 @@ test("a file reads the same however it was saved", () => {
 });
 
 test("a binary file gets a message that says what to do", () => {
-  const random = seeded(2);
+  const random = seededBelow(2);
   assert.throws(() => inspect(WORKBOOK), refusal("INVALID_ARGUMENT", /xlsx.*save the sheet as CSV/));
   assert.throws(() => inspect(WORKBOOK.toString()), refusal("INVALID_ARGUMENT", /xlsx/));
   const noise = Uint8Array.from({ length: 5000 }, () => random(256));
@@ -119,7 +119,7 @@ test("bad arguments are named", () => {
 });
 
 test("no text traps the wasm", () => {
-  const random = seeded(3);
+  const random = seededBelow(3);
   const pieces = [
     DISCORD,
     TWEET,

@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
+import { seeded } from "../support/ids.js";
 
 export const CLI = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
 export const DISCORD = "175928847299117063";
@@ -33,10 +34,7 @@ export const SHEETS = {
 export const WORKBOOK = Buffer.from(`PK\x03\x04\x14\0\0\0\b\0[Content_Types].xml${DISCORD}`, "latin1");
 
 /** A seeded source of whole numbers below a limit. */
-export function seeded(seed) {
-  let state = seed;
-  return (limit) => {
-    state = (state * 48271) % 0x7fffffff;
-    return state % limit;
-  };
+export function seededBelow(seed) {
+  const random = seeded(seed);
+  return (limit) => Math.floor(random() * limit);
 }

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { decode } from "edgeflake";
-import { authorized, call, deploy, deployment, POOL, Workerd } from "../support/workerd.js";
+import { call, deploy, deployment, POOL, stats, Workerd } from "../support/workerd.js";
 
 test("bad configuration names the variable, and mints nothing", async (t) => {
   const cases = [
@@ -61,7 +61,7 @@ test("the largest batch stays within the lead, and within 32 MB", async (t) => {
   }
   const { ids } = (await get("/v1/ids?count=100000")).json;
   assert.ok(decode(ids.at(-1)).unixMs <= Date.now());
-  const { isolate } = (await get("/v1/stats", { headers: authorized })).json;
+  const { isolate } = await stats({ get });
   assert.ok(isolate.wasmMemoryBytes < 32e6, `${isolate.wasmMemoryBytes}`);
 });
 

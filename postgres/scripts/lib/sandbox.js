@@ -14,6 +14,7 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { micromamba } from "../../../scripts/lib/cache.js";
 import { output, run } from "../../../scripts/lib/shell.js";
 import { buildExtension } from "./extension.js";
 import { folder } from "./tools.js";
@@ -26,8 +27,6 @@ import { folder } from "./tools.js";
  * @property {string} clockLibrary The build of `clock.c`.
  * @property {{ uid?: number, gid?: number }} user Whom servers run as, where that is not the current user.
  */
-
-const MICROMAMBA = process.env.MAMBA_EXE || "micromamba";
 
 /** PostgreSQL refuses to run as root. */
 function serverUser() {
@@ -79,7 +78,7 @@ function reinstall({ bindir, sharedir, pkglibdir, condaPrefix }, base) {
     .map((file) => JSON.parse(readFileSync(join(records, file), "utf8")).url);
   // Copies, since handing over a hard link would hand over the cache's own file.
   const options = ["--yes", "--quiet", "--always-copy", "--prefix", join(base, condaPrefix)];
-  run(MICROMAMBA, ["create", ...options, ...urls]);
+  run(micromamba, ["create", ...options, ...urls]);
 }
 
 /**
@@ -109,7 +108,7 @@ export async function withSandbox(postgres, work) {
   } finally {
     // micromamba keeps a list of its prefixes in the user's home.
     if (postgres.condaPrefix)
-      output(MICROMAMBA, ["env", "remove", "--yes", "--prefix", join(base, postgres.condaPrefix)]);
+      output(micromamba, ["env", "remove", "--yes", "--prefix", join(base, postgres.condaPrefix)]);
     rmSync(directory, { recursive: true, force: true });
     process.off("SIGINT", carryOn);
   }
