@@ -2,16 +2,13 @@
 
 import { inWorkerd } from "./host.js";
 
-const importedTimers = { setInterval, clearInterval };
-const BEAT_MS = 20;
-
-const newCell = () => (typeof SharedArrayBuffer === "function" ? new Int32Array(new SharedArrayBuffer(4)) : undefined);
+/** How long a test has to advance its fake timers before a nap ends without them. */
+const GRACE_MS = 20;
 
 /** Blocks the thread, where that is allowed, and says whether it was. */
 export function block(ms: number): boolean {
-  const cell = newCell();
   try {
-    return cell !== undefined && Atomics.wait(cell, 0, 0, ms) === "timed-out";
+    return Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms) === "timed-out";
   } catch {
     return false;
   }
@@ -23,60 +20,32 @@ export interface Nap {
   cutShort(): void;
 }
 
-/** A timer that ends when a fake one is advanced, and in real time if it never is. It leaves nothing running. */
+/** One `setTimeout`. A fake one ends when it is advanced, and in real time if it never is. It leaves nothing running. */
 export function nap(ms: number): Nap {
   const { clearTimeout } = globalThis;
+  let ended = false;
   let end = (_passedMs: number) => {};
   const done = new Promise<number>((resolve) => {
     const timer = setTimeout(() => end(ms), ms);
-    // The first beat may come at once, so it does not count.
-    let passedMs = -BEAT_MS;
-    const stopListening = onBeat(() => {
-      passedMs += BEAT_MS;
-      if (passedMs >= ms) end(passedMs);
-    });
     end = (passedMs) => {
+      ended = true;
       clearTimeout(timer);
-      stopListening();
       resolve(passedMs);
     };
   });
+  if (timersAreFake()) passRealTime(Math.max(ms, GRACE_MS), () => ended).then(end, () => {});
   return { done, cutShort: () => end(0) };
 }
 
-const listeners = new Set<() => void>();
-let stopBeating = () => {};
-
-/** Calls `listener` at intervals of real time. workerd has no fake timers, and no timer that requests can share. */
-function onBeat(listener: () => void): () => void {
-  if (inWorkerd) return () => {};
-  if (listeners.add(listener).size === 1) stopBeating = startBeating();
-  return () => {
-    if (listeners.delete(listener) && listeners.size === 0) stopBeating();
-  };
+/** By the mark of sinon's, which Jest and Vitest use, or of node:test's. */
+function timersAreFake(): boolean {
+  return !inWorkerd && ("clock" in setTimeout || setTimeout.name === "bound #createTimer");
 }
 
-function startBeating(): () => void {
-  const beat = () => {
-    for (const listener of listeners) listener();
-  };
-  const cell = "waitAsync" in Atomics && typeof MessageChannel === "function" && newCell();
-  if (!cell) {
-    const { setInterval, clearInterval } = importedTimers;
-    const timer = setInterval(beat, BEAT_MS);
-    return () => clearInterval(timer);
-  }
-  // Timers may have been fake before the import, too. No library fakes this one.
-  const wait = async () => {
-    while ((await Atomics.waitAsync(cell, 0, 0, BEAT_MS).value) === "timed-out" && cell[0] === 0) beat();
-  };
-  wait();
-  // Unlike a timer, it does not keep a process alive. A port with a listener does.
-  const { port1 } = new MessageChannel();
-  port1.onmessage = () => {};
-  return () => {
-    port1.close();
-    cell[0] = 1;
-    Atomics.notify(cell, 0);
-  };
+/** No library fakes an event's time stamp, or the turn of the event loop that a digest takes. */
+async function passRealTime(ms: number, ended: () => boolean): Promise<number> {
+  const realNow = () => new Event("").timeStamp;
+  const until = realNow() + ms;
+  while (!ended() && realNow() < until) await crypto.subtle.digest("SHA-256", new Uint8Array());
+  return ms;
 }

@@ -1,4 +1,4 @@
 declare module "*.wasm" {
-  const module: WebAssembly.Module;
-  export default module;
+  /** Gives the compiled module, for `Instance`. Where the build inlines its bytes, this is what compiles them. */
+  export default function load(): WebAssembly.Module;
 }

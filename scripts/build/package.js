@@ -1,24 +1,41 @@
-// The npm package's `dist/`.
+// The npm package's `dist/`. The table of what to build is `exports` in package.json: `./dist/BUILD/NAME.js` is made from
+// `js/src/NAME.ts`, or from `js/src/NAME.BUILD.ts` where that build has its own. Types always come from the first.
 
-import { cpSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { root, run } from "../lib/shell.js";
 import { bundle } from "./bundle.js";
-import { buildWasm } from "./wasm.js";
+
+/** @type {Record<string, Omit<Parameters<typeof bundle>[0], "outdir">>} */
+const BUILDS = {
+  esm: { wasm: "inline" },
+  cjs: { wasm: "inline", format: "cjs", platform: "node" },
+  workerd: { wasm: "file" },
+  "edge-light": { wasm: "file?module" },
+};
 
 export async function buildPackage() {
-  for (const name of ["core", "client", "inspect"]) buildWasm(name);
-  const entryPoints = ["js/src/index.ts", "js/src/client.ts", "js/src/inspect.ts"];
+  const { exports, peerDependencies = {} } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+  const targets = [...JSON.stringify(exports).matchAll(/"\.\/dist\/([\w-]+)\/(\w+)\.js"/g)];
+  const external = Object.keys(peerDependencies);
   rmSync(join(root, "dist"), { recursive: true, force: true });
-  await bundle({ entryPoints, outdir: "dist/esm", wasm: "inline" });
-  await bundle({ entryPoints, outdir: "dist/cjs", wasm: "inline", format: "cjs", platform: "node" });
-  await bundle({ entryPoints, outdir: "dist/workerd", wasm: "file" });
-  await bundle({ entryPoints: { cli: "js/cli/main.ts" }, outdir: "dist", wasm: "inline", platform: "node" });
+  for (const [build, options] of Object.entries(BUILDS)) {
+    const names = targets.filter((target) => target[1] === build).map((target) => target[2]);
+    const entryPoints = Object.fromEntries(names.map((name) => [name, sourceOf(name, build)]));
+    await bundle({ entryPoints, outdir: `dist/${build}`, external, ...options });
+  }
+  await bundle({ entryPoints: { cli: "js/cli/main.ts" }, outdir: "dist", external, wasm: "inline", platform: "node" });
 
-  // TypeScript takes a declaration's module format from the nearest package.json, so each format needs a copy.
+  // TypeScript looks for a declaration beside its module, and takes its format from the nearest package.json.
   const types = join(root, "build/types");
   rmSync(types, { recursive: true, force: true });
   run("tsc", ["--project", "js/tsconfig.types.json"]);
-  for (const format of ["esm", "cjs"]) cpSync(types, join(root, "dist", format), { recursive: true });
+  for (const build of Object.keys(BUILDS)) cpSync(types, join(root, "dist", build), { recursive: true });
   writeFileSync(join(root, "dist/cjs/package.json"), '{ "type": "commonjs" }\n');
+}
+
+/** @param {string} name @param {string} build */
+function sourceOf(name, build) {
+  const own = `js/src/${name}.${build}.ts`;
+  return existsSync(join(root, own)) ? own : `js/src/${name}.ts`;
 }

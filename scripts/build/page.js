@@ -4,7 +4,6 @@ import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { root } from "../lib/shell.js";
 import { bundle } from "./bundle.js";
-import { buildWasm } from "./wasm.js";
 
 /** With no `connect-src`, the browser itself keeps the page from sending anything. */
 const POLICY = [
@@ -18,7 +17,6 @@ const POLICY = [
 ].join("; ");
 
 export async function buildPage() {
-  buildWasm("inspect");
   const outdir = "build/www";
   mkdirSync(join(root, outdir), { recursive: true });
   // A classic script with the wasm inside needs no fetch and no MIME type, so it also runs from a file: URL.

@@ -7,14 +7,16 @@ import { join, resolve } from "node:path";
 import { root, run, say } from "../lib/shell.js";
 import { WASM_TARGET } from "../lib/toolchain.js";
 
-/** @type {Record<string, { crate: string, profile?: string, bindgen?: string[] }>} */
+/** @type {Record<string, { crate: string, profile?: string }>} */
 const MODULES = {
   core: { crate: "edgeflake-core-wasm" },
   client: { crate: "edgeflake-client-wasm" },
   inspect: { crate: "edgeflake-inspect-wasm", profile: "wasm-fast" },
-  // For a fresh instance after a panic.
-  worker: { crate: "edgeflake-worker", bindgen: ["--experimental-reset-state-function"] },
+  worker: { crate: "edgeflake-worker" },
 };
+
+/** `Instance` calls the reset function for a fresh instance. */
+const BINDGEN = ["--target", "web", "--omit-default-module-path", "--experimental-reset-state-function"];
 
 const FEATURES = [
   "bulk-memory",
@@ -26,9 +28,14 @@ const FEATURES = [
 ];
 const OPTIMISE = ["-Os", "--strip-debug", "--strip-producers", ...FEATURES.map((feature) => `--enable-${feature}`)];
 
+/** @type {Set<string>} */
+const built = new Set();
+
 /** @param {string} name */
 export function buildWasm(name) {
-  const { crate, profile = "wasm", bindgen = [] } = MODULES[name];
+  if (built.has(name)) return;
+  built.add(name);
+  const { crate, profile = "wasm" } = MODULES[name];
   // One crate at a time, since Cargo would give every crate of a joint build the features of all.
   const cargo = ["build", "--locked", "--package", crate, "--profile", profile, "--target", WASM_TARGET];
   // Panic messages name source files, which would ship the builder's home directory.
@@ -40,13 +47,12 @@ export function buildWasm(name) {
 
   const target = resolve(root, process.env.CARGO_TARGET_DIR ?? "target");
   const compiled = join(target, WASM_TARGET, profile, `${crate.replaceAll("-", "_")}.wasm`);
-  const digest = createHash("sha256").update(readFileSync(compiled)).update(`${bindgen}${OPTIMISE}`).digest("hex");
+  const digest = createHash("sha256").update(readFileSync(compiled)).update(`${BINDGEN}${OPTIMISE}`).digest("hex");
   if (existsSync(receipt) && readFileSync(receipt, "utf8") === digest) return;
 
   say(`binding and optimising ${name}.wasm`);
   rmSync(directory, { recursive: true, force: true });
-  const options = ["--target", "web", "--omit-default-module-path", "--out-name", "glue", "--out-dir", directory];
-  run("wasm-bindgen", [compiled, ...options, ...bindgen]);
+  run("wasm-bindgen", [compiled, ...BINDGEN, "--out-name", "glue", "--out-dir", directory]);
   run("wasm-opt", [join(directory, "glue_bg.wasm"), ...OPTIMISE, "--output", join(directory, `${name}.wasm`)]);
   writeFileSync(receipt, digest);
 }

@@ -1,9 +1,9 @@
 // The wasm instance, and its replacement after a panic.
 
 import { __wbg_reset_state, __worker_init_state, initSync } from "#wasm/worker/glue.js";
-import module from "#wasm/worker/worker.wasm";
+import load from "#wasm/worker/worker.wasm";
 
-initSync({ module });
+initSync({ module: load() });
 const state: { criticalError: boolean; instanceId: number } = __worker_init_state();
 
 /** Call before entering the wasm. Gives a number that changes whenever the instance, and all it held, is replaced. */

@@ -1,9 +1,14 @@
 //! What the package's wasm modules share: how errors, IDs and structured values cross to JavaScript.
+//!
+//! A hot export must not return a bare JavaScript value, only numbers or a `Result`. Node 20 inlines such a call, and
+//! aborts if the caller is deoptimised before it returns.
 
+mod batch;
 pub mod claimed;
 pub mod scratch;
 mod slots;
 
+pub use batch::Batch;
 use edgeflake::Error;
 use serde::Serialize;
 pub use slots::Slots;

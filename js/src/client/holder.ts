@@ -1,13 +1,13 @@
 // Drives the wasm holder: `holder.rs` decides, and this sleeps and fetches.
 
-import module from "#wasm/client/client.wasm";
+import load from "#wasm/client/client.wasm";
 import { ask, failed, granted, initSync, poll } from "#wasm/client/glue.js";
 import { fromWasm } from "../error.js";
 import { Scratch } from "../scratch.js";
 import type { Endpoint } from "./endpoint.js";
 import { Waiters } from "./waiters.js";
 
-const wasm = initSync({ module });
+const wasm = initSync({ module: load() });
 const scratch = new Scratch(wasm);
 const holders =
   typeof FinalizationRegistry === "function" ? new FinalizationRegistry<number>(wasm.close_holder) : undefined;

@@ -1,7 +1,7 @@
 // The realm's one instance of the wasm. It holds the cursors, so every copy of the package must find the same one:
 // `import` beside `require`, or the package bundled twice.
 
-import module from "#wasm/core/core.wasm";
+import load from "#wasm/core/core.wasm";
 import {
   bounds,
   claim,
@@ -30,7 +30,7 @@ export interface LayoutInfo {
 }
 
 function create() {
-  const wasm = initSync({ module });
+  const wasm = initSync({ module: load() });
   return {
     /** The exports themselves, for those that take and give only numbers. */
     wasm,

@@ -1,9 +1,9 @@
 import * as glue from "#wasm/inspect/glue.js";
-import module from "#wasm/inspect/inspect.wasm";
+import load from "#wasm/inspect/inspect.wasm";
 import { fromWasm } from "../error.js";
 
 /** @internal */
-export const { memory } = glue.initSync({ module });
+export const { memory } = glue.initSync({ module: load() });
 
 /**
  * Calls into the wasm, and turns a refusal into an `EdgeflakeError`.
