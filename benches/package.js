@@ -1,7 +1,8 @@
 // The npm package beside its peers, in one process.
 
-import { Snowflake as Sapphire } from "@sapphire/snowflake";
+import { DiscordSnowflake, Snowflake as Sapphire } from "@sapphire/snowflake";
 import { decode, Snowflake, ulid, uuidV7 } from "edgeflake";
+import { Worker } from "snowflake-uuid";
 import { Snowyflake } from "snowyflake";
 import { decodeTime, monotonicFactory } from "ulid";
 import { monotonicFactory as ulidxFactory } from "ulidx";
@@ -13,6 +14,8 @@ const ROUNDS = 15;
 const EPOCH = 1704067200000n;
 const sapphire = new Sapphire(EPOCH);
 const snowyflake = new Snowyflake({ workerId: 1n, epoch: EPOCH });
+/** With 20 sequence bits it never runs out within a millisecond. Its time then lies where the default layout has it. */
+const wide = new Worker(0, 0, { epoch: EPOCH, workerIdBits: 1, datacenterIdBits: 1, sequenceBits: 20 });
 let nodes = 0;
 /** Unbounded lead measures the call, and not the layout's ceiling. */
 const unbounded = () => new Snowflake({ node: nodes++, maxLeadMs: Infinity });
@@ -61,14 +64,13 @@ async function compare(title, contenders, { calls = 300_000, oursPerCall = 1, ti
     return [name, () => (elapsedMs(() => loop(count, results, 63)) * 1e6) / (count * perCall)];
   });
   const ns = await interleave(Object.fromEntries(samplers), ROUNDS);
-  const best = Math.min(...entries.slice(1).map(({ name }) => ns[name]));
   for (const [index, { name, make, perCall }] of entries.entries()) {
     const checked = timeOf ? soundness(make(), perCall, timeOf) : ["", ""];
     rows.push([
       index ? "" : title,
       name,
       figure(ns[name], 1),
-      index ? "" : `${figure(best / ns[name], 2)}×`,
+      index ? `${figure(ns[name] / ns[entries[0].name], 2)}×` : "",
       ...checked,
     ]);
   }
@@ -83,6 +85,7 @@ const ours = (use) => ({ edgeflake: () => use(unbounded()) });
 const bigintPeers = {
   "@sapphire/snowflake": () => () => sapphire.generate(),
   snowyflake: () => () => snowyflake.nextId(),
+  "snowflake-uuid": () => () => wide.nextId(),
 };
 
 await compare("`next()`", { ...ours((ids) => () => ids.next()), ...bigintPeers }, { timeOf });
@@ -92,6 +95,7 @@ await compare(
     ...ours((ids) => () => ids.nextString()),
     "@sapphire/snowflake": () => () => sapphire.generate().toString(),
     snowyflake: () => () => snowyflake.nextId().toString(),
+    "snowflake-uuid": () => () => wide.nextId().toString(),
   },
   { timeOf },
 );
@@ -110,6 +114,16 @@ for (const [form, ids] of Object.entries({ "a bigint": bigints, "a string": bigi
   await compare(`\`decode\` of ${form}`, contenders, {});
 }
 
+const texts = new Snowflake({ node: 0, layout: "discord" }).batchStrings(1024);
+await compare(
+  '`decode(text, { layout: "discord" })`',
+  {
+    edgeflake: () => (index) => decode(texts[index & 1023], { layout: "discord" }),
+    "@sapphire/snowflake": () => (index) => DiscordSnowflake.deconstruct(texts[index & 1023]),
+  },
+  {},
+);
+
 /** @param {() => () => string} factory */
 const monotonic = (factory) => () => {
   const next = factory();
@@ -124,7 +138,7 @@ await compare(
 );
 table(
   "The package",
-  ["work", "contender", "ns per ID", "against the faster peer", "duplicates in a million", "lead, ms"],
+  ["work", "contender", "ns per ID", "edgeflake against it", "duplicates in a million", "lead, ms"],
   rows,
 );
 

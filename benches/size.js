@@ -3,6 +3,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
+import { buildSync } from "esbuild";
 import { root } from "../scripts/lib/shell.js";
 import { workerModules } from "../scripts/lib/workerd.js";
 import { figure, table } from "./lib/measure.js";
@@ -19,3 +20,10 @@ const rows = Object.entries(PARTS).map(([name, files]) => {
   return [name, figure(bytes / 1000, 1)];
 });
 table("Size, before minifying", ["part", "KB gzipped"], rows);
+
+const bundles = ['export { Snowflake, decode } from "edgeflake"'].map((contents) => {
+  const stdin = { contents, resolveDir: root };
+  const [bundle] = buildSync({ stdin, bundle: true, format: "esm", minify: true, write: false }).outputFiles;
+  return [`\`${contents}\``, figure(gzipSync(bundle.contents, { level: 9 }).length / 1000, 1)];
+});
+table("Size of a minified bundle", ["bundle", "KB gzipped"], bundles);

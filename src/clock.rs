@@ -33,7 +33,8 @@ impl Clock for SystemClock {
 #[cfg(all(target_arch = "wasm32", target_os = "unknown"))]
 #[inline]
 fn system_unix_ms() -> u64 {
-    js_sys::Date::now() as u64
+    // The signed conversion is the quicker one.
+    (js_sys::Date::now() as i64).max(0) as u64
 }
 
 /// The call that `SystemTime::now` makes, without two layers around it that take an eighth of an ID's time.

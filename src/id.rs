@@ -84,6 +84,16 @@ impl FromStr for Id {
     }
 }
 
+/// Whether `text` is the one decimal spelling of a number from 1 to 2^63 - 1, as every generated ID is.
+///
+/// ```
+/// assert!(edgeflake::is_id("175928847299117063"));
+/// assert!(!edgeflake::is_id("0175928847299117063"));
+/// ```
+pub fn is_id(text: &str) -> bool {
+    !text.starts_with('0') && Id::from_digits(text.as_bytes()).is_some_and(|id| id.0 >> 63 == 0)
+}
+
 /// Says why `text`, which failed to parse, is no ID.
 #[cold]
 pub(crate) fn unreadable(text: &str, encoding: &str, alphabet: &str, allowed: fn(char) -> bool) -> Error {

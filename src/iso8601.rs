@@ -18,6 +18,20 @@ fn days_before(year: u64) -> u64 {
     (year - 1970) * 365 + leap_days(year - 1) - leap_days(1969)
 }
 
+fn year_of(days: u64) -> u64 {
+    // 400 years have 146,097 days, so this guess is at most two years late.
+    let mut year = 1971 + days * 400 / 146_097;
+    while days_before(year) > days {
+        year -= 1;
+    }
+    year
+}
+
+/// When the year that holds `unix_ms` began.
+pub(crate) fn new_year(unix_ms: u64) -> u64 {
+    days_before(year_of(unix_ms / DAY_MS)) * DAY_MS
+}
+
 struct Reader<'a>(&'a [u8]);
 
 impl Reader<'_> {
@@ -76,11 +90,7 @@ pub fn parse(text: &str) -> Option<u64> {
 /// Writes `2024-01-01T00:00:00.000Z`, as JavaScript's `toISOString` does.
 pub fn format(unix_ms: u64) -> String {
     let (days, ms) = (unix_ms / DAY_MS, unix_ms % DAY_MS);
-    // 400 years have 146,097 days, so this guess is at most two years late.
-    let mut year = 1971 + days * 400 / 146_097;
-    while days_before(year) > days {
-        year -= 1;
-    }
+    let year = year_of(days);
     let (mut month, mut day) = (1, days - days_before(year));
     while day >= days_in_month(year, month) {
         day -= days_in_month(year, month);

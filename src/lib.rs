@@ -1,6 +1,7 @@
 #![doc = include_str!("../docs/rust.md")]
 #![warn(missing_docs)]
 
+mod backfill;
 pub mod base62;
 mod clock;
 mod error;
@@ -16,15 +17,17 @@ mod run;
 #[cfg(feature = "wide")]
 pub mod wide;
 
+pub use backfill::Backfill;
 pub use clock::{Clock, SystemClock};
 pub use error::{Error, ErrorCode};
 pub use generator::{Builder, Generator, MAX_BATCH, OnRollback, Stats};
-pub use id::Id;
+pub use id::{Id, is_id};
 pub use layout::{Decoded, Field, FieldKind, Layout};
 
 /// The parts beneath [`Generator`], for hosts that keep the state or wait in their own way. Outside the contract.
 #[doc(hidden)]
 pub mod machine {
+    pub use crate::backfill::{Tally, place, skip};
     pub use crate::error::quoted;
     pub use crate::generator::cursor::{Claim, Lane, Minter};
     pub use crate::generator::step::{Cause, Options, Reach, Rules, Wait};

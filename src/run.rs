@@ -15,7 +15,7 @@ pub struct Run {
 }
 
 impl Run {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new(packing: Packing, fixed_bits: u64, sequences: Range<u64>, first: (Tick, u64), len: u64) -> Self {
         Self { packing, fixed_bits, sequences, tick: first.0, sequence: first.1, len }
     }
@@ -34,7 +34,7 @@ impl Run {
     }
 
     /// The next ID of a run that is not empty.
-    #[inline]
+    #[inline(always)]
     pub fn first_id(&self) -> u64 {
         self.packing.pack(self.tick, self.fixed_bits, self.sequence)
     }

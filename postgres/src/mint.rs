@@ -92,7 +92,8 @@ pub fn for_server() -> Result<Id> {
 
 #[cold]
 fn block(rules: &Rules, mut wait: Wait, attempt: impl Fn() -> Result<Claim>) -> Result<Run> {
-    let (start, mut deadline, mut waited_ms) = (Instant::now(), Deadline::new(true), 0);
+    // The wait can be cancelled, so it may last as long as one that blocks nothing.
+    let (start, mut deadline, mut waited_ms) = (Instant::now(), Deadline::new(false), 0);
     loop {
         pause(deadline.pause_ms(rules, wait, waited_ms)?);
         waited_ms = start.elapsed().as_millis() as u64;

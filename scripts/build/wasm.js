@@ -9,7 +9,7 @@ import { WASM_TARGET } from "../lib/toolchain.js";
 
 /** @type {Record<string, { crate: string, profile?: string }>} */
 const MODULES = {
-  core: { crate: "edgeflake-core-wasm" },
+  core: { crate: "edgeflake-core-wasm", profile: "wasm-small" },
   client: { crate: "edgeflake-client-wasm" },
   inspect: { crate: "edgeflake-inspect-wasm", profile: "wasm-fast" },
   worker: { crate: "edgeflake-worker" },
@@ -26,7 +26,13 @@ const FEATURES = [
   "reference-types",
   "sign-ext",
 ];
-const OPTIMISE = ["-Os", "--strip-debug", "--strip-producers", ...FEATURES.map((feature) => `--enable-${feature}`)];
+const OPTIMISE = [
+  "-Os",
+  "--strip-debug",
+  "--strip-producers",
+  "--strip-target-features",
+  ...FEATURES.map((feature) => `--enable-${feature}`),
+];
 
 /** @type {Set<string>} */
 const built = new Set();
@@ -37,7 +43,9 @@ export function buildWasm(name) {
   built.add(name);
   const { crate, profile = "wasm" } = MODULES[name];
   // One crate at a time, since Cargo would give every crate of a joint build the features of all.
-  const cargo = ["build", "--locked", "--package", crate, "--profile", profile, "--target", WASM_TARGET];
+  const cargo = ["rustc", "--locked", "--package", crate, "--profile", profile, "--target", WASM_TARGET];
+  // Cargo leaves out link-time optimisation for a crate that is also built as an rlib, as one with tests is.
+  cargo.push("--lib", "--crate-type", "cdylib");
   // Panic messages name source files, which would ship the builder's home directory.
   const remap = `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=`;
   cargo.push("--config", `target.${WASM_TARGET}.rustflags=${JSON.stringify([remap])}`);

@@ -24,10 +24,10 @@ const MAX_LANES: u64 = 256;
 #[derive(Debug, Default)]
 #[repr(C)]
 pub struct Lane {
-    next: AtomicU64,
-    high_unix_ms: AtomicU64,
-    logical: AtomicU64,
-    paced_until_unix_ms: AtomicU64,
+    pub(super) next: AtomicU64,
+    pub(super) high_unix_ms: AtomicU64,
+    pub(super) logical: AtomicU64,
+    pub(super) paced_until_unix_ms: AtomicU64,
 }
 
 /// The answer to a call for IDs.
@@ -144,19 +144,25 @@ impl Lane {
 /// Everything that one node has issued. Lanes never share an ID, since their rollback fields differ.
 #[derive(Debug)]
 #[repr(C, align(64))]
-struct Cursor {
+pub(super) struct Cursor {
     /// Rollback value 0: the only lane of every mode but `Flip`.
-    first: Lane,
-    others: Vec<Lane>,
+    pub first: Lane,
+    pub others: Vec<Lane>,
     /// The rollback value that `Flip` generators are on.
-    flipped_to: AtomicU64,
+    pub flipped_to: AtomicU64,
 }
+
+/// A node's bits, and its layout.
+type Key = (u64, Packing);
+
+/// The process's cursors, sorted by key.
+static CURSORS: Mutex<Vec<(Key, Arc<Cursor>)>> = Mutex::new(Vec::new());
 
 /// Rules and a cursor: a generator without a clock or a way to wait.
 #[derive(Clone, Debug)]
 pub struct Minter {
     rules: Rules,
-    cursor: Arc<Cursor>,
+    pub(super) cursor: Arc<Cursor>,
 }
 
 impl Minter {
@@ -171,9 +177,6 @@ impl Minter {
     /// A minter on the process's one cursor for this layout and node. That cursor is never dropped, since a generator
     /// made later must go on from it.
     pub fn shared(rules: Rules) -> Self {
-        type Key = (u64, Packing);
-        static CURSORS: Mutex<Vec<(Key, Arc<Cursor>)>> = Mutex::new(Vec::new());
-
         let key = (rules.node_bits, rules.packing);
         let mut cursors = CURSORS.lock().unwrap_or_else(PoisonError::into_inner);
         match cursors.binary_search_by(|(known, _)| known.cmp(&key)) {
@@ -184,6 +187,11 @@ impl Minter {
                 minter
             }
         }
+    }
+
+    /// Whether [`shared`](Self::shared) was ever called for this layout and node.
+    pub(crate) fn is_shared(packing: Packing, node_bits: u64) -> bool {
+        CURSORS.lock().unwrap_or_else(PoisonError::into_inner).iter().any(|(key, _)| *key == (node_bits, packing))
     }
 
     /// The rules it mints under.
@@ -210,7 +218,9 @@ impl Minter {
         reach: Reach,
     ) -> Result<Claim, Error> {
         let rules = &self.rules;
-        let mut value = self.current_value();
+        let (mut value, lanes) = (self.current_value(), self.cursor.others.len() as u64 + 1);
+        // A lane may have seen a later time and issued nothing then, so every one can look unused and yet refuse.
+        let mut flips_left = lanes;
         loop {
             let fixed_bits = rules.node_bits | value.unbounded_shl(rules.packing.rollback_mask().trailing_zeros());
             let (now_unix_ms, high_unix_ms) =
@@ -218,7 +228,7 @@ impl Minter {
                     Outcome::Claim(claim) => return Ok(claim),
                     Outcome::Flip { now_unix_ms, high_unix_ms } => (now_unix_ms, high_unix_ms),
                 };
-            let following = (value + 1) % (self.cursor.others.len() as u64 + 1);
+            let following = (value + 1) % lanes;
             let tick_end = (rules.packing.tick_near(now_unix_ms) + 1) << rules.packing.sequence_bits();
             let lane = self.lane(following);
             let unused = rules.floor < tick_end
@@ -228,10 +238,13 @@ impl Minter {
             (value, taken) = match self.cursor.flipped_to.load(Acquire) {
                 // Another thread has flipped for the same rollback.
                 current if current != value => (current, None),
-                _ if !unused => return Err(rules.rollback(now_unix_ms, high_unix_ms)),
+                _ if !unused || flips_left == 0 => return Err(rules.rollback(now_unix_ms, high_unix_ms)),
                 _ => match self.cursor.flipped_to.compare_exchange(value, following, AcqRel, Acquire) {
                     // Tried with the reading that caused it, so that one rollback uses one value.
-                    Ok(_) => (following, Some(lane.read(|| now_unix_ms))),
+                    Ok(_) => {
+                        flips_left -= 1;
+                        (following, Some(lane.read(|| now_unix_ms)))
+                    }
                     Err(current) => (current, None),
                 },
             };

@@ -3,6 +3,7 @@ pub(crate) mod cursor;
 mod pause;
 pub(crate) mod step;
 pub(crate) mod wait;
+mod words;
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;

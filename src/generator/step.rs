@@ -113,9 +113,7 @@ impl Rules {
     pub fn new(layout: &Layout, node: u64, options: Options) -> Result<Self, Error> {
         layout.check_mintable()?;
         let packing = layout.packing();
-        if node > layout.max_node() {
-            return Err(error!(InvalidArgument, "node must be from 0 to {}, not {node}", layout.max_node()));
-        }
+        let node_bits = layout.node_bits(node)?;
         if options.on_rollback == OnRollback::Flip && packing.rollback_mask() == 0 {
             return Err(error!(
                 InvalidArgument,
@@ -133,7 +131,6 @@ impl Rules {
             }
         };
         let usual_unix_ms = after_implies_unix_ms.max(layout.epoch_unix_ms())..layout.end_unix_ms();
-        let node_bits = packing.node_bits(node);
         Ok(Self { packing, node_bits, options, lead_ticks, floor, after_implies_unix_ms, usual_unix_ms })
     }
 

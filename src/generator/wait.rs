@@ -7,6 +7,9 @@ use crate::{Error, error};
 const STALL_MS: u64 = 500;
 /// The most that a blocking call spends on a rollback.
 const BLOCKING_ROLLBACK_MS: u64 = 1000;
+/// The longest that any call waits, and any that holds up its thread, however large a rollback its options allow.
+const MAX_WAIT_MS: u64 = 86_400_000;
+const MAX_BLOCKING_MS: u64 = 60_000;
 /// The longest pause between two looks at the clock, which may be set forward meanwhile.
 const MAX_PAUSE_MS: u64 = 50;
 
@@ -37,14 +40,12 @@ impl Deadline {
         if wait.now_unix_ms > self.high_unix_ms || wait.now_unix_ms + STALL_MS / 2 < self.high_unix_ms {
             (self.high_unix_ms, self.moved_at_ms) = (wait.now_unix_ms, waited_ms);
         }
-        let limit_ms = rules.options.max_rollback_ms;
+        let limit_ms = rules.options.max_rollback_ms.min(if self.blocking { MAX_BLOCKING_MS } else { MAX_WAIT_MS });
         let tick_ms = rules.packing.unix_ms_of(1) - rules.packing.unix_ms_of(0);
         let too_long = match wait.cause {
             Cause::Rollback if self.blocking => waited_ms.saturating_add(left_ms) > BLOCKING_ROLLBACK_MS,
-            Cause::Rollback => waited_ms > limit_ms.saturating_add(STALL_MS),
-            Cause::UsedUp => {
-                waited_ms.saturating_add(left_ms) > limit_ms.max(BLOCKING_ROLLBACK_MS).saturating_add(tick_ms)
-            }
+            Cause::Rollback => waited_ms > limit_ms + STALL_MS || left_ms > MAX_WAIT_MS,
+            Cause::UsedUp => waited_ms.saturating_add(left_ms) > limit_ms.max(BLOCKING_ROLLBACK_MS) + tick_ms,
         };
         if waited_ms.saturating_sub(self.moved_at_ms) >= STALL_MS {
             Err(Self::stalled())

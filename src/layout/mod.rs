@@ -1,3 +1,4 @@
+mod compose;
 mod decoded;
 mod packing;
 mod parse;
@@ -207,6 +208,20 @@ impl Layout {
         Err(error!(InvalidArgument, "the span from {from} to {to} holds no IDs: {reason} ({self})"))
     }
 
+    fn text_with_epoch(&self, epoch_unix_ms: u64) -> String {
+        let mut epoch = iso8601::format(epoch_unix_ms);
+        if epoch_unix_ms.is_multiple_of(1000) {
+            (0..".000Z".len()).for_each(|_| _ = epoch.pop());
+            epoch.push('Z');
+        }
+        let (tick, unit) = match self.tick_ms() {
+            ms if ms.is_multiple_of(1000) => (ms / 1000, "s"),
+            ms => (ms, "ms"),
+        };
+        let start = format!("epoch={epoch},tick={tick}{unit}");
+        self.fields.iter().fold(start, |text, field| format!("{text},{}:{}", field.name, u64::from(field.bits)))
+    }
+
     /// The layout's bit positions.
     #[doc(hidden)]
     pub fn packing(&self) -> Packing {
@@ -241,17 +256,7 @@ impl FromStr for Layout {
 /// Writes layout text that parses back to the same layout.
 impl fmt::Display for Layout {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut epoch = iso8601::format(self.epoch_unix_ms());
-        if self.epoch_unix_ms().is_multiple_of(1000) {
-            (0..".000Z".len()).for_each(|_| _ = epoch.pop());
-            epoch.push('Z');
-        }
-        let (tick, unit) = match self.tick_ms() {
-            ms if ms.is_multiple_of(1000) => (ms / 1000, "s"),
-            ms => (ms, "ms"),
-        };
-        write!(f, "epoch={epoch},tick={tick}{unit}")?;
-        self.fields.iter().try_for_each(|field| write!(f, ",{}:{}", field.name, u64::from(field.bits)))
+        f.write_str(&self.text_with_epoch(self.epoch_unix_ms()))
     }
 }
 

@@ -102,6 +102,13 @@ impl Packing {
         node
     }
 
+    /// Text that is the same wherever `node_bits` gives the same IDs, however the rest of the layout is divided.
+    pub(crate) fn key(&self, node_bits: u64) -> String {
+        let shifts = [self.time_shift, self.sequence_shift, self.sequence_bits].map(u64::from);
+        let parts = [self.epoch_unix_ms, self.tick_ms, shifts[0], shifts[1], shifts[2], self.rollback_mask];
+        parts.iter().rfold(format!("{node_bits}"), |rest, part| format!("{part} {rest}"))
+    }
+
     #[inline]
     pub(crate) fn rollback_mask(&self) -> u64 {
         self.rollback_mask

@@ -1,6 +1,8 @@
 //! The crate through its public API. One binary, since each would link on its own.
 
+mod backfill;
 mod clocks;
+mod endings;
 mod layouts;
 mod properties;
 mod text;

@@ -1,9 +1,8 @@
-import { checkOptions, checkTime } from "../arguments.js";
-import { fromWasm } from "../error.js";
+import { checkInteger, checkOptions, checkTime, invalid } from "../arguments.js";
 import type { IdInput, Layout } from "../types.js";
 import { toId } from "./id.js";
-import { openLayout } from "./layout.js";
-import { glue, scratch, wasm } from "./runtime.js";
+import { nodeOf, openLayout } from "./layout.js";
+import { wasm } from "./wasm.js";
 
 export interface LayoutOptions {
   /** `"default"` unless given. */
@@ -22,6 +21,14 @@ export interface Decoded {
   fields: Record<string, number>;
 }
 
+export interface Parts {
+  /** A Date is taken too. */
+  unixMs: number | Date;
+  /** One number, or a value for each identity field of the layout. */
+  node: number | Record<string, number>;
+  sequence: number;
+}
+
 export interface Bounds {
   min: bigint;
   max: bigint;
@@ -38,29 +45,33 @@ function layoutOf(options: LayoutOptions | undefined) {
 export function decode(id: IdInput, options?: LayoutOptions): Decoded {
   const layout = layoutOf(options);
   const bits = toId(id);
-  wasm.decode(layout.handle, bits);
-  const values = scratch.doubles;
-  return { id: bits, unixMs: values[0], node: values[1], sequence: values[2], fields: named(layout.names, values) };
+  wasm.enter();
+  const address = layout.parsed.decode(bits);
+  // A view is emptied when the memory grows.
+  if (!layout.parts?.length) layout.parts = new Float64Array(wasm.memory.buffer, address, 2 + layout.fieldCount);
+  wasm.leave();
+  const { parts } = layout;
+  const fields = layout.nameFields(parts);
+  return { id: bits, unixMs: parts[0], node: parts[1], sequence: fields.sequence ?? 0, fields };
 }
 
-// A store that always sees the same name is several times faster than one in a loop, so the first few are spelled out.
-function named(names: string[], values: Float64Array): Record<string, number> {
-  const fields: Record<string, number> = { time: values[3] };
-  if (names.length > 1) fields[names[1]] = values[4];
-  if (names.length > 2) fields[names[2]] = values[5];
-  if (names.length > 3) fields[names[3]] = values[6];
-  for (let index = 4; index < names.length; index++) fields[names[index]] = values[3 + index];
-  return fields;
+/** The ID with these parts: the inverse of {@link decode}, whose result it takes. It promises nothing about uniqueness. */
+export function compose(parts: Parts, options?: LayoutOptions): bigint {
+  checkOptions(parts, ["unixMs", "node", "sequence", "id", "fields"]);
+  const unixMs = checkTime("unixMs", parts.unixMs);
+  if (unixMs < 0) throw invalid("unixMs", "from 1970 on, the earliest epoch that a layout can have", unixMs);
+  const layout = layoutOf(options);
+  const node = nodeOf(layout, parts.node);
+  const sequence = checkInteger("sequence", parts.sequence, 0, layout.idsPerTick - 1);
+  const rollback = (parts as Partial<Decoded>).fields?.rollback;
+  if (rollback) throw invalid("fields.rollback", "0, since compose does not set that field", rollback);
+  return wasm.run(() => layout.parsed.compose(unixMs, node, sequence));
 }
 
 /** The least and greatest ID whose time lies in `[from, to)`, for `WHERE id BETWEEN min AND max`. */
 export function bounds(from: Date | number, to: Date | number, options?: LayoutOptions): Bounds {
   const [fromUnixMs, toUnixMs] = [checkTime("from", from), checkTime("to", to)];
-  const { handle } = layoutOf(options);
-  try {
-    glue.bounds(handle, fromUnixMs, toUnixMs);
-  } catch (thrown) {
-    throw fromWasm(thrown);
-  }
-  return { min: scratch.ids[0], max: scratch.ids[1] };
+  const { parsed } = layoutOf(options);
+  const [min, max] = wasm.run(() => parsed.bounds(fromUnixMs, toUnixMs));
+  return { min, max };
 }

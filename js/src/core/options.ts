@@ -1,10 +1,13 @@
-import { checkInteger, checkOptions, invalid } from "../arguments.js";
-import { EdgeflakeError, fromWasm } from "../error.js";
+import { Minter } from "#wasm/core/glue.js";
+import { checkOptions, invalid } from "../arguments.js";
+import { EdgeflakeError } from "../error.js";
 import { inWorkerd } from "../host.js";
+import { realm } from "../realm.js";
 import type { IdInput, Layout } from "../types.js";
 import { toId } from "./id.js";
-import { openLayout } from "./layout.js";
-import { glue, type LayoutInfo, minters, wasm } from "./runtime.js";
+import { nodeOf, openLayout } from "./layout.js";
+import { Minting } from "./minting.js";
+import { wasm } from "./wasm.js";
 
 export interface SnowflakeOptions {
   /** A node that this process alone uses: one number, or a value for each identity field of the layout. */
@@ -28,16 +31,15 @@ export interface SnowflakeOptions {
 const KEYS = ["node", "layout", "maxLeadMs", "onRollback", "maxRollbackMs", "after", "clock", "exclusive"];
 const MODES = ["continue", "wait", "error", "flip"];
 /** Generators with the same options share a minter, so one made for each request leaves nothing to collect. */
-const MAX_SHARED = 1024;
+const MAX_CACHED = 1024;
 
-const unshared =
-  typeof FinalizationRegistry === "function" ? new FinalizationRegistry<number>(wasm.close_minter) : undefined;
+const minters = /* @__PURE__ */ new Map<string, { minter: () => Minter; key: string; cursorLength: number }>();
 
 /**
- * Checks the options, and gives the minter for them, which lasts as long as `owner`.
+ * Checks the options, and sets up minting under them.
  * @internal
  */
-export function openMinter(owner: object, options: SnowflakeOptions) {
+export function startMinting(options: SnowflakeOptions) {
   checkOptions(options, KEYS);
   const { maxLeadMs = 0, onRollback = "continue", maxRollbackMs = 10_000, clock, exclusive = false } = options;
   checkSpan("maxLeadMs", maxLeadMs);
@@ -54,19 +56,28 @@ export function openMinter(owner: object, options: SnowflakeOptions) {
   }
   const after = afterOf(options.after);
   const layout = openLayout(options.layout);
-  try {
-    const node = nodeOf(layout, options.node);
-    const key = `${node} ${maxLeadMs} ${mode} ${maxRollbackMs} ${after} ${layout.text}`;
-    let handle = clock ? undefined : minters.get(key);
-    if (handle === undefined) {
-      handle = glue.open_minter(layout.handle, node, maxLeadMs, mode, maxRollbackMs, after, clock !== undefined);
-      if (clock || minters.size === MAX_SHARED) unshared?.register(owner, handle);
-      else minters.set(key, handle);
-    }
-    return { handle, node, layout, clock: clock && checked(clock) };
-  } catch (thrown) {
-    throw fromWasm(thrown);
+  const node = nodeOf(layout, options.node);
+  const { minter, key, cursorLength } = minterFor(layout.text, node, maxLeadMs, mode, maxRollbackMs, after);
+  const { cursors } = realm();
+  const cursor = (clock ? undefined : cursors.get(key)) ?? new BigUint64Array(cursorLength);
+  if (!clock) cursors.set(key, cursor);
+  return { minting: new Minting(minter, cursor, clock && checked(clock)), node, layout };
+}
+
+/**
+ * The minter for these rules, and the key and length of its cursor.
+ * @internal
+ */
+export function minterFor(...rules: ConstructorParameters<typeof Minter>) {
+  const name = rules.join(" ");
+  let cached = minters.get(name);
+  if (!cached) {
+    const minter = wasm.keep(() => new Minter(...rules));
+    cached = wasm.run(() => ({ minter, key: minter().key(), cursorLength: minter().cursor_len() }));
+    if (minters.size === MAX_CACHED) minters.clear();
+    minters.set(name, cached);
   }
+  return cached;
 }
 
 function afterOf(after: unknown): bigint | undefined {
@@ -81,18 +92,6 @@ function checkSpan(name: string, ms: unknown): void {
   if (ms !== Infinity && !(Number.isInteger(ms) && (ms as number) >= 0)) {
     throw invalid(name, "whole milliseconds from 0 to Infinity", ms);
   }
-}
-
-function nodeOf(layout: LayoutInfo, node: unknown): number {
-  if (typeof node !== "object" || node === null || Array.isArray(node))
-    return checkInteger("node", node, 0, layout.maxNode);
-  const { identity } = layout;
-  const names = identity.map(({ name }) => name);
-  for (const key in node) {
-    if (!names.includes(key)) throw invalid("a field of node", `one of the layout's (${names.join(", ")})`, key);
-  }
-  const values = identity.map(({ name, max }) => checkInteger(`node.${name}`, Reflect.get(node, name), 0, max));
-  return glue.join_node(layout.handle, Float64Array.from(values));
 }
 
 function checked(clock: () => number): () => number {
