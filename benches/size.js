@@ -11,6 +11,7 @@ import { figure, table } from "./lib/measure.js";
 const PARTS = {
   "`edgeflake`, wasm included": [join(root, "dist/esm/index.js")],
   "`edgeflake/client`, wasm included": [join(root, "dist/esm/client.js")],
+  "`edgeflake/typed`, wasm included": [join(root, "dist/esm/typed.js")],
   "the inspect wasm": [join(root, "build/wasm/inspect/inspect.wasm")],
   "the Worker": Object.values(workerModules),
 };
@@ -21,7 +22,7 @@ const rows = Object.entries(PARTS).map(([name, files]) => {
 });
 table("Size, before minifying", ["part", "KB gzipped"], rows);
 
-const bundles = ['export { Snowflake, decode } from "edgeflake"'].map((contents) => {
+const bundles = ['export { Snowflake, decode } from "edgeflake"', 'export * from "edgeflake/typed"'].map((contents) => {
   const stdin = { contents, resolveDir: root };
   const [bundle] = buildSync({ stdin, bundle: true, format: "esm", minify: true, write: false }).outputFiles;
   return [`\`${contents}\``, figure(gzipSync(bundle.contents, { level: 9 }).length / 1000, 1)];

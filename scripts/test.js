@@ -32,7 +32,10 @@ const SUITES = {
   },
   wasm() {
     const runner = { CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUNNER: "wasm-bindgen-test-runner" };
-    cargoTest(["--package", "edgeflake-core-wasm", "--target", WASM_TARGET], runner);
+    cargoTest(
+      ["--package", "edgeflake-core-wasm", "--package", "edgeflake-typed-wasm", "--target", WASM_TARGET],
+      runner,
+    );
   },
   library: () => nodeTests("library"),
   inspect: () => nodeTests("inspect"),

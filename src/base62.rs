@@ -67,18 +67,47 @@ pub fn encode_unpadded(id: Id) -> Encoded {
 ///
 /// [`InvalidId`](crate::ErrorCode::InvalidId) for empty text, another character, or more than 64 bits.
 pub fn decode(text: &str) -> Result<Id, Error> {
-    let value = text.bytes().try_fold(0_u64, |value, byte| {
-        let digit = match byte {
-            b'0'..=b'9' => byte - b'0',
-            b'A'..=b'Z' => byte - b'A' + 10,
-            b'a'..=b'z' => byte - b'a' + 36,
-            _ => return None,
-        };
-        value.checked_mul(62)?.checked_add(digit.into())
-    });
+    let value = text.bytes().try_fold(0_u64, |value, byte| value.checked_mul(62)?.checked_add(digit(byte)?.into()));
     match value {
         Some(_) if text.len() > LEN => Err(error!(InvalidId, "a base62 ID has at most 11 characters")),
         Some(value) if !text.is_empty() => Ok(Id::new(value)),
         _ => Err(unreadable(text, "base62", "0-9, A-Z and a-z", |c| c.is_ascii_alphanumeric())),
     }
+}
+
+#[inline]
+fn digit(byte: u8) -> Option<u8> {
+    match byte {
+        b'0'..=b'9' => Some(byte - b'0'),
+        b'A'..=b'Z' => Some(byte - b'A' + 10),
+        b'a'..=b'z' => Some(byte - b'a' + 36),
+        _ => None,
+    }
+}
+
+/// Writes 128 bits as 22 characters. Dividing so many is slow, so this is long division by 62^5, in 32-bit parts.
+#[cfg(feature = "typed")]
+pub(crate) fn encode_wide(value: u128) -> [u8; 22] {
+    const GROUP: u64 = 62_u64.pow(5);
+    let (mut digits, mut parts) = ([0; 22], [96, 64, 32, 0].map(|shift| u64::from((value >> shift) as u32)));
+    for group in digits.rchunks_mut(5) {
+        let mut rest = 0;
+        for part in &mut parts {
+            let dividend = rest << 32 | *part;
+            (*part, rest) = (dividend / GROUP, dividend % GROUP);
+        }
+        for digit in group.iter_mut().rev() {
+            (*digit, rest) = (ALPHABET[(rest % 62) as usize], rest / 62);
+        }
+    }
+    digits
+}
+
+/// Reads up to 128 bits, in groups of as many digits as always fit 64.
+#[cfg(feature = "typed")]
+pub(crate) fn decode_wide(digits: &[u8]) -> Option<u128> {
+    digits.chunks(10).try_fold(0_u128, |high, group| {
+        let low = group.iter().try_fold(0, |low, byte| Some(low * 62 + u64::from(digit(*byte)?)))?;
+        high.checked_mul(62_u64.pow(group.len() as u32).into())?.checked_add(low.into())
+    })
 }

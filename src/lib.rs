@@ -14,6 +14,8 @@ mod layout;
 #[doc(hidden)]
 pub mod lease;
 mod run;
+#[cfg(feature = "typed")]
+pub mod typed;
 #[cfg(feature = "wide")]
 pub mod wide;
 

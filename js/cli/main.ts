@@ -8,10 +8,13 @@ import { decodeCommand } from "./decode.js";
 import { layoutCommand } from "./layout.js";
 import { newCommand } from "./new.js";
 import { ClosedPipe, print } from "./output.js";
+import { sealCommand, unsealCommand } from "./seal.js";
 
 const COMMANDS = new Map<string, Command>([
   ["new", newCommand],
   ["decode", decodeCommand],
+  ["seal", sealCommand],
+  ["unseal", unsealCommand],
   ["bounds", boundsCommand],
   ["layout", layoutCommand],
 ]);

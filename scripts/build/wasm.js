@@ -10,6 +10,7 @@ import { WASM_TARGET } from "../lib/toolchain.js";
 /** @type {Record<string, { crate: string, profile?: string }>} */
 const MODULES = {
   core: { crate: "edgeflake-core-wasm", profile: "wasm-small" },
+  typed: { crate: "edgeflake-typed-wasm" },
   client: { crate: "edgeflake-client-wasm" },
   inspect: { crate: "edgeflake-inspect-wasm", profile: "wasm-fast" },
   worker: { crate: "edgeflake-worker" },

@@ -6,6 +6,8 @@ mod endings;
 mod layouts;
 mod properties;
 mod text;
+#[cfg(feature = "typed")]
+mod typed;
 mod uniqueness;
 
 use std::sync::Arc;

@@ -3,6 +3,7 @@
 //! A hot export must not return a bare JavaScript value, only numbers or a `Result`. Node 20 inlines such a call, and
 //! aborts if the caller is deoptimised before it returns.
 
+pub mod ascii;
 mod batch;
 pub mod claimed;
 pub mod scratch;

@@ -1,12 +1,11 @@
 //! The wasm behind the `edgeflake` entry point. `js/src` checks every argument's type and range before it comes here.
 
-mod ascii;
 mod layout;
 mod minter;
 mod wide;
 
 use edgeflake::{Id, base62};
-use edgeflake_bridge::Thrown;
+use edgeflake_bridge::{Thrown, ascii};
 use js_sys::JsString;
 pub use layout::Layout;
 pub use minter::Minter;

@@ -1,10 +1,8 @@
 use edgeflake::wide::{self, Uuid};
 use edgeflake::{Clock, SystemClock};
-use edgeflake_bridge::Thrown;
+use edgeflake_bridge::{Thrown, ascii};
 use js_sys::JsString;
 use wasm_bindgen::prelude::*;
-
-use crate::ascii;
 
 /// ULIDs and UUIDs, on the clock of `Date.now()`.
 #[wasm_bindgen]

@@ -14,5 +14,6 @@ macro_rules! from_char_codes {
 }
 
 from_char_codes!(of_11, 11: a b c d e f g h i j k);
+from_char_codes!(of_22, 22: a b c d e f g h i j k l m n o p q r s t u v);
 from_char_codes!(of_26, 26: a b c d e f g h i j k l m n o p q r s t u v w x y z);
 from_char_codes!(of_36, 36: a b c d e f g h i j k l m n o p q r s t u v w x y z aa ab ac ad ae af ag ah ai aj);
