@@ -22,7 +22,8 @@ export async function buildPackage() {
   for (const [build, options] of Object.entries(BUILDS)) {
     const names = targets.filter((target) => target[1] === build).map((target) => target[2]);
     const entryPoints = Object.fromEntries(names.map((name) => [name, sourceOf(name, build)]));
-    await bundle({ entryPoints, outdir: `dist/${build}`, external, ...options });
+    // An entry that is built on the main one imports it, so that there is one `Snowflake` class.
+    await bundle({ entryPoints, outdir: `dist/${build}`, external: [...external, "./index.js"], ...options });
   }
   await bundle({ entryPoints: { cli: "js/cli/main.ts" }, outdir: "dist", external, wasm: "inline", platform: "node" });
 

@@ -32,6 +32,14 @@ export function backfill(options: BackfillOptions): Backfill {
   if (realm().cursors.has(minterFor(info.text, node, 0, 0, 0).key)) {
     throw new EdgeflakeError("INVALID_ARGUMENT", `a generator of this process has node ${node}; backfill on another`);
   }
+  return placing(layout, node, taken);
+}
+
+/**
+ * {@link backfill}, once its options are checked.
+ * @internal
+ */
+export function placing(layout: Layout, node: number, taken: Iterable<IdInput>): Backfill {
   const tally = new Tally();
   for (const each of taken) {
     const id = toId(each);

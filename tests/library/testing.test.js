@@ -1,0 +1,77 @@
+import assert from "node:assert/strict";
+import { createRequire } from "node:module";
+import { test } from "node:test";
+import { decode, Snowflake, ulid } from "edgeflake";
+import { connect } from "edgeflake/client";
+import { fakeIds, reset } from "edgeflake/testing";
+import { decodeTime } from "ulid";
+import { assertRising, countDuplicates, refusal } from "../support/ids.js";
+
+const T = Date.UTC(2040, 0, 1);
+
+test("after faked time the error names reset, which mends generators of every copy, and ULIDs", (t) => {
+  const required = createRequire(import.meta.url)("edgeflake");
+  const generators = [new Snowflake({ node: 1 }), new required.Snowflake({ node: 2 })];
+  t.mock.timers.enable({ apis: ["Date"], now: T });
+  for (const ids of generators) ids.next();
+  ulid();
+  t.mock.timers.reset();
+  for (const ids of generators)
+    assert.throws(() => ids.next(), refusal("CLOCK_ROLLBACK", /reset\(\) from "edgeflake\/testing"/));
+  reset();
+  const times = [...generators.map((ids) => decode(ids.next()).unixMs), decodeTime(ulid())];
+  assert.ok(times.every((unixMs) => unixMs <= Date.now()));
+});
+
+test("on the real clock, a reset repeats no ID, and generators still share a cursor", () => {
+  const [before, ids] = [new Snowflake({ node: 3 }), []];
+  for (let nth = 0; nth < 50; nth++) {
+    ids.push(before.next(), new Snowflake({ node: 3 }).next());
+    reset();
+  }
+  assertRising(ids);
+});
+
+test("fakeIds has every method of the client, and takes its options", () => {
+  const options = { url: "http://127.0.0.1", token: "unused" };
+  assert.deepEqual(
+    Object.keys(connect(options)).filter((name) => !(name in fakeIds(options))),
+    [],
+  );
+  assert.throws(() => fakeIds({ nodes: 1 }), refusal("INVALID_ARGUMENT", /nodes/));
+});
+
+test("fakeIds follows faked time both ways without waiting or repeating, and is the same for the same clock", async (t) => {
+  t.mock.timers.enable({ now: T });
+  const run = async ({ next, nextString, batch }) => {
+    const all = [];
+    for (const unixMs of [T, T - 86_400_000, T]) {
+      t.mock.timers.setTime(unixMs);
+      all.push([await next(), BigInt(await nextString()), ...(await batch(5000))]);
+    }
+    return all;
+  };
+  const ids = fakeIds();
+  const all = await run(ids);
+  for (const some of all) assertRising(some);
+  assert.deepEqual(
+    all.map(([first]) => decode(first).unixMs - T),
+    [0, -86_400_000, 1],
+  );
+  assert.equal(countDuplicates(all), 0);
+  assert.deepEqual(await run(fakeIds()), all);
+  reset();
+  assert.deepEqual(await run(ids), all);
+  const layout = "discord";
+  assert.equal(decode(await fakeIds({ layout, node: { worker: 1, process: 2 } }).next(), { layout }).node, 34);
+});
+
+test("fakeIds takes only after reserve or ready, as the client does", async () => {
+  const { take, reserve, ready, batch } = fakeIds();
+  await reserve(2);
+  assertRising([take(), take()].map(BigInt));
+  assert.throws(take, refusal("NOT_RESERVED"));
+  await ready();
+  assertRising(Array.from({ length: 100 }, () => BigInt(take())));
+  for (const call of [reserve, batch]) await assert.rejects(call(1_000_001), refusal("INVALID_ARGUMENT", /count/));
+});
