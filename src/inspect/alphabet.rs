@@ -10,6 +10,10 @@ pub(super) struct Alphabet {
 pub(super) static HEX: Alphabet = Alphabet::new(b"0123456789abcdef").in_either_case();
 pub(super) static CROCKFORD: Alphabet = Alphabet::new(b"0123456789ABCDEFGHJKMNPQRSTVWXYZ").in_either_case();
 pub(super) static SORTABLE32: Alphabet = Alphabet::new(b"234567abcdefghijklmnopqrstuvwxyz");
+pub(super) static BASE32_HEX: Alphabet = Alphabet::new(b"0123456789abcdefghijklmnopqrstuv");
+pub(super) static BASE36: Alphabet = Alphabet::new(b"0123456789abcdefghijklmnopqrstuvwxyz");
+pub(super) static SORTABLE64: Alphabet =
+    Alphabet::new(b"-0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ_abcdefghijklmnopqrstuvwxyz");
 pub(super) static BASE62: Alphabet = Alphabet::new(b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz");
 pub(super) static BASE64_URL: Alphabet =
     Alphabet::new(b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_");
@@ -56,9 +60,13 @@ impl Alphabet {
         self.read(text)?.try_into().ok()
     }
 
-    /// The lowest `len` digits of `number`, in an alphabet whose size is a power of two.
+    /// The lowest `len` digits of `number`.
     pub fn write(&self, number: u128, len: u32) -> String {
-        let bits = self.digits.len().ilog2();
-        (0..len).rev().map(|place| self.digit((number >> (place * bits)) as usize & (self.digits.len() - 1))).collect()
+        let (base, bits) = (self.digits.len(), self.digits.len().ilog2());
+        let shifted = |place: u32| match base.is_power_of_two() {
+            true => (number >> (place * bits)) as usize,
+            false => (number / (base as u128).pow(place) % base as u128) as usize,
+        };
+        (0..len).rev().map(|place| self.digit(shifted(place) % base)).collect()
     }
 }

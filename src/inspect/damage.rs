@@ -1,16 +1,43 @@
 //! IDs that went through a spreadsheet or a floating-point number.
 
-use super::finding::{Hit, Warning, WarningCode};
-use crate::{Id, iso8601};
+use super::finding::WarningCode;
 
 const SPREADSHEET_DIGITS: u32 = 15;
 
+/// How a number was written, as far as that bears on its last digits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Written {
+    /// In decimal, where only zeros at the end can show rounding.
+    Digits,
+    /// In a form that nothing rounds.
+    Code,
+    /// In decimal, with such zeros.
+    Rounded,
+    /// With a point after it, and no more bits than a double keeps.
+    Float,
+    /// Its last digit written is worth 10 to this power.
+    Scientific { last_place: u8 },
+}
+
+impl Written {
+    /// The ID with a sequence of 0 where that is lost. `None` where its machine is lost too.
+    #[inline(always)]
+    pub fn surviving_bits(self, id: u64) -> Option<u64> {
+        match self {
+            Self::Digits | Self::Code => Some(id),
+            // Rounding goes down as often as up, and the true sequence was most likely near 0.
+            Self::Rounded | Self::Float => Some(id.saturating_add(0x800) & !0xfff),
+            Self::Scientific { .. } => None,
+        }
+    }
+}
+
 /// What happened to an ID, and the least and greatest that it could have been before.
 pub(super) struct Damage {
-    code: WarningCode,
-    cause: &'static str,
-    min: u64,
-    max: u64,
+    pub code: WarningCode,
+    pub cause: &'static str,
+    pub min: u64,
+    pub max: u64,
 }
 
 pub(super) fn trailing_zeros(id: u64) -> u32 {
@@ -41,11 +68,25 @@ pub(super) fn is_printed_double(id: u64) -> bool {
 }
 
 impl Damage {
+    #[inline]
+    pub fn of(id: u64, written: Written) -> Option<Self> {
+        match written {
+            Written::Digits | Written::Code => None,
+            Written::Rounded => Self::of_rounding(id, 0),
+            Written::Float => {
+                let cause = "Probably rounded: it is written as a floating-point number, which keeps 53 bits.";
+                Some(Self::of_double(id, cause))
+            }
+            Written::Scientific { last_place } => Some(Self::of_notation(id, 10_u64.pow(last_place.into()))),
+        }
+    }
+
     /// The signs of rounding in a decimal ID. `sound_run` counts the IDs just before it that had none.
     ///
     /// Fitting a double is no sign, since every ID with sequence 0 does. Zeros at the end are, but some genuine IDs have
     /// those too, and rounding seldom strikes one ID of a list alone. So the fewer the zeros, the shorter the run of
     /// sound IDs that clears one.
+    #[inline]
     pub fn of_rounding(id: u64, sound_run: u32) -> Option<Self> {
         let zeros = trailing_zeros(id);
         let clearing_run = [0, 2, 12, 50].get(zeros as usize).copied().unwrap_or(u32::MAX);
@@ -53,7 +94,7 @@ impl Damage {
             return None;
         }
         let dropped = id.ilog10() + 1 - SPREADSHEET_DIGITS;
-        let first_of_its_tick = id.is_multiple_of(4096) && zeros < dropped + 2;
+        let first_of_its_tick = id.is_multiple_of(4096) && (zeros < dropped + 2 || sound_run > 0);
         if zeros >= dropped && !first_of_its_tick {
             // A number format can drop more digits. Typing cuts them off, and arithmetic rounds them.
             let unit = 10_u64.pow(if zeros >= dropped + 3 { zeros } else { dropped });
@@ -73,40 +114,18 @@ impl Damage {
         (!fits_a_double(id) && is_printed_double(id)).then(|| Self::of_double(id, cause))
     }
 
-    pub fn of_double(id: u64, cause: &'static str) -> Self {
+    fn of_double(id: u64, cause: &'static str) -> Self {
         let (double, reach) = (id as f64 as u64, spacing(id) / 2);
         Self { code: WarningCode::Rounded, cause, min: double - reach, max: double.saturating_add(reach) }
     }
 
     /// `unit` is the worth of the last digit written.
-    pub fn of_notation(id: u64, unit: u64) -> Self {
-        let reach = (unit / 2).max(spacing(id));
+    fn of_notation(id: u64, unit: u64) -> Self {
+        // A workbook stores 17 digits of a number that its spreadsheet has already cut to 15.
+        let kept_unit = 10_u64.pow((id | 1).ilog10().saturating_sub(SPREADSHEET_DIGITS - 1));
+        let is_cut = unit <= kept_unit && (id % kept_unit).min(kept_unit - id % kept_unit) <= spacing(id);
+        let reach = if is_cut { kept_unit } else { unit / 2 }.max(spacing(id));
         let cause = "Scientific notation has dropped the last digits.";
         Self { code: WarningCode::Scientific, cause, min: id.saturating_sub(reach), max: id.saturating_add(reach) }
-    }
-
-    /// Marks the bits that are lost, and says what is left of the best reading.
-    pub fn report(&self, hit: &mut Hit) {
-        let lost_bits = (u64::BITS - (self.min ^ self.max).leading_zeros()) as u8;
-        hit.readings.iter_mut().for_each(|reading| reading.lost_bits = lost_bits);
-        let Some(best) = hit.readings.first().filter(|best| best.unix_ms.is_some()) else { return };
-        let Some(layout) = best.format.layout() else { return };
-        let names = |intact: bool| {
-            let parts = best.fields().filter(|part| part.is_intact() == intact && (intact || part.name() != "time"));
-            parts.map(|part| part.name()).collect::<Vec<_>>().join(", ")
-        };
-        let (intact, lost) = (names(true), names(false));
-        let under = layout.preset_name().unwrap_or("this layout");
-        let mut message = if intact.is_empty() {
-            let [from, to] = [self.min, self.max].map(|id| iso8601::format(layout.decode(Id::new(id)).unix_ms()));
-            format!("{} Read as {under}, its time lies between {from} and {to}.", self.cause)
-        } else {
-            format!("{} Read as {under}, these fields survive: {intact}.", self.cause)
-        };
-        if !lost.is_empty() {
-            message += &format!(" Not to be trusted: {lost}.");
-        }
-        message += " Fetch the ID again, as text.";
-        hit.warnings.push(Warning { code: self.code, message });
     }
 }

@@ -1,35 +1,49 @@
 use std::ops::Range;
 
-use super::Reading;
+use super::reading::Reading;
+use super::reason::Reason;
 
 /// One occurrence of an ID, or of something that stands where an ID should.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finding<'a> {
     pub(super) input: &'a str,
+    pub(super) span: Range<usize>,
     pub(super) line: u64,
     pub(super) hit: Hit,
 }
 
-/// A finding before its place in the user's text is known.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Hit {
-    pub span: Range<usize>,
+/// What was found, apart from where.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Hit {
+    /// As [`Finding::role`].
     pub role: Option<&'static str>,
+    /// Whether it has a [`Finding::prefix`].
+    pub has_prefix: bool,
+    /// As [`Finding::readings`].
     pub readings: Vec<Reading>,
+    /// As [`Finding::warnings`].
     pub warnings: Vec<Warning>,
+    /// The least and greatest time of the best reading, where damage has left no more.
+    pub unix_ms_range: Option<[u64; 2]>,
+    pub(super) passed: Option<Reason>,
 }
 
 impl Hit {
-    pub fn new(span: Range<usize>, role: Option<&'static str>, readings: Vec<Reading>) -> Self {
-        let mut warnings = Vec::new();
-        if let Some(best) = readings.first().filter(|best| best.unix_ms.is_none()) {
-            warnings.push(Warning { code: WarningCode::NoTime, message: best.why_timeless().into() });
-        }
-        Self { span, role, readings, warnings }
+    /// For a long number that is passed over, the index of the reason in `REASONS`.
+    pub fn passed_over(&self) -> Option<usize> {
+        self.passed.map(|reason| reason as usize)
     }
 
-    pub fn unreadable(span: Range<usize>, code: WarningCode, message: impl Into<String>) -> Self {
-        Self { span, role: None, readings: Vec::new(), warnings: vec![Warning { code, message: message.into() }] }
+    #[inline]
+    pub(super) fn clear(&mut self) {
+        self.readings.clear();
+        self.warnings.clear();
+        (self.unix_ms_range, self.passed) = (None, None);
+    }
+
+    #[inline]
+    pub(super) fn is_empty(&self) -> bool {
+        self.readings.is_empty() && self.warnings.is_empty() && self.passed.is_none()
     }
 }
 
@@ -41,7 +55,7 @@ impl<'a> Finding<'a> {
 
     /// Where [`input`](Self::input) lies, in bytes, in the text of the call that found it.
     pub fn span(&self) -> Range<usize> {
-        self.hit.span.clone()
+        self.span.clone()
     }
 
     /// The line, counted from 1. A line ends in LF, CRLF or CR.
@@ -54,12 +68,17 @@ impl<'a> Finding<'a> {
         self.hit.role
     }
 
+    /// The type that the ID begins with: `ord` for `ord_0TAJMxKm5Ee`, or a TypeID's.
+    pub fn prefix(&self) -> Option<&'a str> {
+        self.input.rsplit_once('_').filter(|_| self.hit.has_prefix).map(|(prefix, _)| prefix)
+    }
+
     /// Whether the text leaves the format open, so that the first reading is only the best guess.
     pub fn is_ambiguous(&self) -> bool {
         self.hit.readings.len() > 1
     }
 
-    /// The readings, best first. There are none for a short link or an invalid ID.
+    /// The readings, best first. There are none for a short link, a sealed ID or an invalid one.
     pub fn readings(&self) -> &[Reading] {
         &self.hit.readings
     }
@@ -103,6 +122,8 @@ pub enum WarningCode {
     ShortLink,
     /// The text stands where an ID should, and is none.
     Invalid,
+    /// The ID's date is in the future, or older than its format.
+    Implausible,
 }
 
 impl WarningCode {
@@ -114,6 +135,7 @@ impl WarningCode {
             Self::NoTime => "NO_TIME",
             Self::ShortLink => "SHORT_LINK",
             Self::Invalid => "INVALID",
+            Self::Implausible => "IMPLAUSIBLE",
         }
     }
 }

@@ -5,7 +5,8 @@ use std::sync::{Arc, LazyLock};
 use crate::error::quoted;
 use crate::{Error, Layout, error};
 
-/// A way to read an ID. Parse one from a preset name, layout text, `ulid`, `uuid`, `objectid`, `ksuid` or `tid`.
+/// A way to read an ID. Parse one from a preset name, layout text, `ulid`, `uuid`, `objectid`, `ksuid`, `tid`,
+/// `typeid`, `xid`, `cuid` or `pushid`.
 ///
 /// ```
 /// use edgeflake::inspect::Format;
@@ -49,18 +50,26 @@ pub(super) enum Wide {
     ObjectId,
     Ksuid,
     Tid,
+    TypeId,
+    Xid,
+    Cuid,
+    PushId,
 }
 
 const PRESETS: [Preset; 12] = {
     use Preset::*;
     [Default, Snowid, Safe53, Twitter, Discord, Instagram, Mastodon, Sonyflake, Sonyflake2, Tsid, Linkedin, Tiktok]
 };
-const WIDE: [(Wide, &str); 5] = [
+const WIDE: [(Wide, &str); 9] = [
     (Wide::Ulid, "ulid"),
     (Wide::Uuid, "uuid"),
     (Wide::ObjectId, "objectid"),
     (Wide::Ksuid, "ksuid"),
     (Wide::Tid, "tid"),
+    (Wide::TypeId, "typeid"),
+    (Wide::Xid, "xid"),
+    (Wide::Cuid, "cuid"),
+    (Wide::PushId, "pushid"),
 ];
 
 static LAYOUTS: LazyLock<Vec<Layout>> = LazyLock::new(|| Layout::presets().flat_map(str::parse).collect());

@@ -1,7 +1,8 @@
 //! Finds IDs in text, and says what they hold.
 //!
-//! The text can be anything that people paste: links, mentions, logs, JSON or CSV. Where it names the platform, an ID
-//! gets one [`Reading`]. Elsewhere it gets every plausible one, best first.
+//! The text can be anything that people paste: links, mentions, logs, JSON or CSV. Where it shows the platform, an ID
+//! gets one [`Reading`]. Elsewhere it gets the plausible ones, best first. The numbers of one column, key or field are
+//! judged together, and those that are scattered like random ones are left alone.
 //!
 //! ```
 //! use edgeflake::inspect::Inspector;
@@ -16,25 +17,34 @@
 //!
 //! Which text counts as an ID, the order of readings and the wording of reasons may improve between releases.
 
+// The stages, in their order. Each uses only those before it.
+mod find;
+
+mod evidence;
+mod tally;
+
+mod decide;
+mod rank;
+
+mod explain;
+
+// What runs them.
+mod scanner;
+#[doc(hidden)]
+pub mod stream;
+
+// What they know, and what they hand on.
 mod alphabet;
 mod bytes;
-mod clean;
-mod code;
+mod candidate;
+mod claims;
 mod damage;
 mod finding;
 mod format;
-mod key;
-mod line;
-mod link;
-mod lookalikes;
-mod mention;
-mod notation;
-mod number;
-mod rank;
+mod options;
+mod platforms;
 mod reading;
-mod scanner;
-mod sites;
-mod table;
+mod reason;
 mod wide;
 
 pub use finding::{Finding, Warning, WarningCode};
@@ -42,7 +52,9 @@ pub use format::Format;
 pub use reading::{Part, Reading};
 pub use scanner::Scanner;
 
-use crate::{Clock, Error, SystemClock, error};
+use self::options::Options;
+use self::stream::{HORIZON_BYTES, Stream};
+use crate::{Clock, Error, Layout, SystemClock, error};
 
 /// The longest text that [`Inspector::inspect`] takes: 50 MB. A [`Scanner`] has no limit.
 pub const MAX_TEXT_BYTES: usize = 50 << 20;
@@ -60,6 +72,7 @@ pub const MAX_TEXT_BYTES: usize = 50 << 20;
 #[derive(Clone, Debug, Default)]
 pub struct Inspector {
     format: Option<Format>,
+    prefer: Option<Format>,
     now_unix_ms: Option<u64>,
 }
 
@@ -73,6 +86,13 @@ impl Inspector {
     #[must_use]
     pub fn format(mut self, format: Format) -> Self {
         self.format = Some(format);
+        self
+    }
+
+    /// Ranks the caller's own layout first, where its date is plausible and the text shows no other.
+    #[must_use]
+    pub fn prefer(mut self, layout: Layout) -> Self {
+        self.prefer = Some(layout.into());
         self
     }
 
@@ -93,12 +113,23 @@ impl Inspector {
             return Err(error!(TooLarge, "the text has {} bytes, and the limit is 50 MB; use a Scanner", text.len()));
         }
         let mut findings = Vec::new();
-        self.scanner().finish(text, |finding| findings.push(finding));
+        Scanner::new(self.stream()).finish(text, |finding| findings.push(finding));
         Ok(findings)
     }
 
     /// Starts on a text that arrives in parts.
     pub fn scanner(&self) -> Scanner {
-        Scanner::new(self.format.clone(), self.now_unix_ms.unwrap_or_else(|| SystemClock.unix_ms()))
+        Scanner::new(Stream::new(self.options(), find::MAX_REACH as u64))
+    }
+
+    /// The same, for a host that can hold more of the text. Outside the contract.
+    #[doc(hidden)]
+    pub fn stream(&self) -> Stream {
+        Stream::new(self.options(), HORIZON_BYTES)
+    }
+
+    fn options(&self) -> Options {
+        let now_unix_ms = self.now_unix_ms.unwrap_or_else(|| SystemClock.unix_ms());
+        Options { format: self.format.clone(), prefer: self.prefer.clone(), now_unix_ms }
     }
 }

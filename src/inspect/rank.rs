@@ -1,180 +1,122 @@
-//! Which layouts a number could belong to, and how likely each is.
+//! How likely each layout is, given a tally.
 //!
-//! A score is roughly the base-2 logarithm of the odds: a pattern that one ID in 256 shows by chance is worth 8.
+//! A score is roughly the base-2 logarithm of the odds. The IDs of a group share their machines and their years, so
+//! what speaks for a layout counts once, as an average. What speaks against one grows with the count.
 
-use std::ops::Range;
-
-use super::Reading;
+use super::claims::{Claim, Claims, MAX_CLAIMS};
 use super::format::Preset;
-use crate::Id;
+use super::platforms::{DAY_MS, HOUR_MS, LowBits, MONTH_MS};
+use super::reason::Reason;
+use super::tally::{Support, Tally};
 
-const HOUR_MS: u64 = 3_600_000;
-pub(super) const DAY_MS: u64 = 24 * HOUR_MS;
-pub(super) const YEAR_MS: u64 = 365 * DAY_MS;
-/// How far the clock that made an ID may be ahead of this one.
-const CLOCK_ERROR_MS: u64 = 10_000;
+/// The score of evidence that leaves no doubt.
+const SETTLED: f32 = 40.0;
+/// An `id` key can hold a post, its author and its pictures, and only one of them has the record's time or link.
+const SETTLING_SHARE: f32 = 0.2;
+/// Below anything that settles a layout, and above all else together.
+const PREFERRED: f32 = 1000.0;
+/// A layout must fit this share of a group, since a few of its numbers may be damaged or astray.
+pub(super) const FITTING_SHARE: f32 = 0.9;
 
-const FUTURE: &str = "Its date would be in the future.";
-const NO_EVIDENCE: (i64, &str) = (0, "Its date is possible.");
-
-/// The start of a year, give or take a day.
-pub(super) const fn year_unix_ms(year: u64) -> u64 {
-    (year - 1970) * (YEAR_MS + DAY_MS / 4)
+/// What the rest of the text adds to a tally.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Setting {
+    /// A score for each claim, from the other IDs of the text.
+    pub siblings: [f32; MAX_CLAIMS],
+    pub latest_unix_ms: Option<u64>,
+    /// Other IDs have been weighed, so only a date within the hour is still striking.
+    pub is_outvoted: bool,
 }
 
-/// Each with its score before any evidence, which is higher where its IDs crowd into a narrow range of numbers.
-/// `snowid` is missing because it mints the same IDs as `default`.
-const GUESSES: [(Preset, i64); 11] = [
-    (Preset::Mastodon, 8),
-    (Preset::Tiktok, 7),
-    (Preset::Default, 5),
-    (Preset::Linkedin, 5),
-    (Preset::Safe53, 5),
-    (Preset::Instagram, 4),
-    (Preset::Discord, 3),
-    (Preset::Twitter, 3),
-    (Preset::Tsid, 1),
-    (Preset::Sonyflake, 0),
-    (Preset::Sonyflake2, 0),
-];
-
-pub(super) fn is_future(unix_ms: u64, now_unix_ms: u64) -> bool {
-    unix_ms > now_unix_ms.saturating_add(CLOCK_ERROR_MS)
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Weight {
+    pub score: f32,
+    /// The weightiest part of the score. `None` where that is the low bits.
+    pub reason: Option<Reason>,
+    /// Something other than the numbers themselves points to this layout.
+    pub is_corroborated: bool,
+    pub is_settled: bool,
 }
 
-/// A time before which the layout had no IDs, where its epoch is earlier still.
-pub(super) fn launch_unix_ms(preset: Preset) -> u64 {
-    match preset {
-        Preset::Discord => year_unix_ms(2015) + 31 * DAY_MS,
-        Preset::Mastodon => year_unix_ms(2016),
-        Preset::Linkedin => year_unix_ms(2012),
-        Preset::Tiktok => year_unix_ms(2014),
-        _ => 0,
+pub(super) fn weigh(tally: &Tally, index: usize, claims: &Claims, setting: &Setting) -> Weight {
+    let (claim, support, is_one) = (&claims.list[index], &tally.support[index], tally.count == 1);
+    if let Some(reason) = settling(tally, support) {
+        let score = PREFERRED + SETTLED * (1.0 + tally.share(support.same_time + support.twins));
+        return Weight { score, reason: Some(reason), is_corroborated: true, is_settled: true };
+    }
+    let fits_all = tally.share(support.fits) >= FITTING_SHARE;
+    let most = |count: u32| fits_all && count * 2 > tally.count;
+    let is_named = tally.support.iter().any(|support| support.mentions * 2 > tally.count);
+    let is_preferred = claims.preferred == Some(index) && fits_all && (!is_named || most(support.mentions));
+    let age = age(tally, claim, claims.now_unix_ms, setting);
+    let habit = support.habit as f32 / support.fits.max(1) as f32;
+    let parts = [
+        (habit, None),
+        (if is_preferred { PREFERRED / 2.0 } else { 0.0 }, Some(Reason::Preferred)),
+        (age.0, Some(if is_one || age.0 < 0.0 { age.1 } else { Reason::Recent })),
+        (if most(support.same_day) { 6.0 + 2.0 * log2(tally.count).min(3.0) } else { 0.0 }, Some(Reason::Day)),
+        (if most(support.mentions) { 7.0 } else { 0.0 }, Some(Reason::Mention)),
+        (setting.siblings[index], Some(Reason::Siblings)),
+    ];
+    let weightiest = parts.into_iter().reduce(|a, b| if b.0.abs() > a.0.abs() { b } else { a });
+    let aside = if most(support.asides) { 1.5 / (1.0 + log2(tally.count)) } else { 0.0 };
+    Weight {
+        score: claim.prior + parts.iter().map(|(score, _)| score).sum::<f32>() + aside + own_deployment(tally, claim)
+            - against(tally, claim, support, setting),
+        reason: weightiest.and_then(|(_, reason)| reason),
+        is_corroborated: is_preferred || age.0 >= 9.0 || most(support.same_day) || most(support.mentions),
+        is_settled: false,
     }
 }
 
-/// Whether the layout could have made the ID by now.
-pub(super) fn is_possible(preset: Preset, id: u64, now_unix_ms: u64) -> bool {
-    let unix_ms = preset.layout().decode(Id::new(id)).unix_ms();
-    unix_ms >= launch_unix_ms(preset) && !is_future(unix_ms, now_unix_ms)
+fn settling(tally: &Tally, support: &Support) -> Option<Reason> {
+    let [twin, time] = if tally.count == 1 { [Reason::Twin, Reason::Time] } else { [Reason::Twins, Reason::Times] };
+    // A few links must not speak for a long list, unless all of it fits their platform.
+    let is_linked = tally.share(support.twins) >= SETTLING_SHARE
+        || (support.twins >= 16 && support.fits == tally.count && support.misfits * 10 < tally.count);
+    let is_timed = tally.share(support.same_time) >= SETTLING_SHARE;
+    is_linked.then_some(twin).or(is_timed.then_some(time))
 }
 
-/// The evidence in the low bits. Few machines fill a tick, and a platform uses few of its machine numbers.
-#[inline(always)]
-fn habit(preset: Preset, id: u64) -> Option<(i64, &'static str)> {
-    let (site, sequence) = (id >> 17 & 31, id & 0xfff);
-    match preset {
-        Preset::Discord if site <= 3 && sequence < 256 => Some((8, "Its worker and sequence are typical of Discord.")),
-        Preset::Twitter if (10..=13).contains(&site) && sequence < 256 => {
-            Some((8, "Its datacenter and sequence are typical of X."))
-        }
-        Preset::Twitter | Preset::Default | Preset::Linkedin if sequence < 64 => {
-            Some((4, "Its date is possible, and its lowest bits look like a counter."))
-        }
-        Preset::Discord if site <= 3 => Some((2, "Its date is possible, and its worker is one of Discord's.")),
-        Preset::Twitter if (10..=13).contains(&site) => {
-            Some((2, "Its date is possible, and its datacenter is one of X's."))
-        }
-        Preset::Sonyflake | Preset::Sonyflake2 if id >> 16 & 0xff == 0 => {
-            Some((6, "Its date is possible, and it is the first ID of its tick."))
-        }
-        _ => None,
+/// People mostly look at what is new, and any small number dates from a layout's start.
+fn age(tally: &Tally, claim: &Claim, now_unix_ms: u64, setting: &Setting) -> (f32, Reason) {
+    // Discord has no such worker, so the date is a coincidence.
+    let is_alien = claim.preset == Some(Preset::Discord) && LowBits::of(tally.max).site > 7;
+    match now_unix_ms.saturating_sub(claim.unix_ms(tally.max)) {
+        _ if !claim.fits(tally.max) || is_alien => (0.0, Reason::Possible),
+        age_ms if age_ms < HOUR_MS => (20.0, Reason::LastHour),
+        age_ms if age_ms < DAY_MS && !setting.is_outvoted => (9.0, Reason::LastDay),
+        age_ms if age_ms < 7 * DAY_MS && !setting.is_outvoted => (5.0, Reason::LastWeek),
+        _ if tally.max < claim.second_month_id => (-9.0, Reason::FirstMonth),
+        _ => (0.0, Reason::Possible),
     }
 }
 
-/// One layout's claim to numbers, worked out once for the present moment.
-#[derive(Debug)]
-struct Claim {
-    preset: Preset,
-    prior: i64,
-    epoch_unix_ms: u64,
-    tick_ms: u64,
-    time_shift: u32,
-    /// From the layout's launch to a year from now.
-    ids: Range<u64>,
-}
-
-impl Claim {
-    /// The score, and the weightiest reason for it. A date in the future scores less than any other.
-    #[inline(always)]
-    fn weigh(&self, id: u64, unix_ms: u64, now_unix_ms: u64, named: bool) -> (i64, &'static str) {
-        if is_future(unix_ms, now_unix_ms) {
-            return (-((unix_ms - now_unix_ms) as i64), FUTURE);
-        }
-        let recency = match now_unix_ms.saturating_sub(unix_ms) {
-            age_ms if age_ms < HOUR_MS => (20, "It would have been made within the last hour."),
-            age_ms if age_ms < DAY_MS => (9, "It would have been made within the last day."),
-            age_ms if age_ms < 7 * DAY_MS => (5, "It would have been made within the last week."),
-            _ if unix_ms - self.epoch_unix_ms < 31 * DAY_MS => {
-                (-9, "It would date from the layout's first month, as any small number does.")
-            }
-            _ => NO_EVIDENCE,
-        };
-        let mention = if named { (7, "The text before it mentions this platform.") } else { NO_EVIDENCE };
-        let habit = habit(self.preset, id).unwrap_or(NO_EVIDENCE);
-        let stronger = |a: (i64, &'static str), b: (i64, &'static str)| if b.0.abs() > a.0.abs() { b } else { a };
-        (self.prior + recency.0 + mention.0 + habit.0, stronger(stronger(recency, mention), habit).1)
-    }
-
-    #[inline(always)]
-    fn unix_ms(&self, id: u64) -> u64 {
-        (id >> self.time_shift) * self.tick_ms + self.epoch_unix_ms
+/// A platform spreads its IDs over many machines. A run from one machine, or a few weeks, is likelier one's own.
+fn own_deployment(tally: &Tally, claim: &Claim) -> f32 {
+    let is_a_run = claim.preset == Some(Preset::Default)
+        && tally.count >= 8
+        && claim.unix_ms(tally.max) - claim.unix_ms(tally.min) < MONTH_MS;
+    match tally.node_changes {
+        _ if !is_a_run => 0.0,
+        0 => 4.0,
+        _ => 1.5,
     }
 }
 
-#[derive(Debug, Default)]
-pub(super) struct Ranker {
-    now_unix_ms: u64,
-    claims: Vec<Claim>,
+/// An impossible date costs 0.06 points for 1 number of 10,000, 4 for 100 of them, and 11 for 5 of 10.
+fn against(tally: &Tally, claim: &Claim, support: &Support, setting: &Setting) -> f32 {
+    let cost = |count: u32| log2(count + 1) * tally.share(count).sqrt();
+    // Many programs borrow the layout of X, on machines of their own.
+    let misfit_weight = if claim.preset == Some(Preset::Twitter) { 2.0 } else { 3.0 };
+    // Nothing in a text is newer than the text.
+    let is_too_new =
+        setting.latest_unix_ms.is_some_and(|latest| claim.unix_ms(tally.max) > latest.saturating_add(2 * DAY_MS));
+    6.0 * cost(tally.count - support.fits) + misfit_weight * cost(support.misfits) + if is_too_new { 3.0 } else { 0.0 }
 }
 
-impl Ranker {
-    pub fn new(now_unix_ms: u64) -> Self {
-        let claim = |(preset, prior): (Preset, i64)| {
-            let layout = preset.layout();
-            let (epoch_unix_ms, tick_ms, time_shift) =
-                (layout.epoch_unix_ms(), layout.tick_ms(), layout.fields()[0].shift());
-            let first_id = |unix_ms: u64| layout.packing().tick_near(unix_ms).saturating_mul(1 << time_shift);
-            let ids = first_id(launch_unix_ms(preset))..first_id(now_unix_ms.saturating_add(YEAR_MS));
-            Claim { preset, prior, epoch_unix_ms, tick_ms, time_shift, ids }
-        };
-        Self { now_unix_ms, claims: GUESSES.into_iter().map(claim).collect() }
-    }
-
-    /// The plausible readings of a number, best first, then those less than a year in the future.
-    ///
-    /// With `insist`, a number that has neither still gets readings. One that gets any gets at least two, since a
-    /// number alone never settles its layout.
-    pub fn guesses(&self, id: u64, hint: Option<Preset>, insist: bool) -> Vec<Reading> {
-        let near = (self.claims.iter().enumerate())
-            .fold(0_u32, |set, (index, claim)| set | u32::from(claim.ids.contains(&id)) << index);
-        let kept = match near.count_ones() {
-            0 if !insist => return Vec::new(),
-            count => count.max(2) as usize,
-        };
-        // A score and its claim's index in one number, since moving whole readings about is slow in wasm.
-        let (mut ranked, mut reasons, mut len) = ([0; GUESSES.len()], [""; GUESSES.len()], 0);
-        let mut rest = if near.count_ones() < 2 { (1 << GUESSES.len()) - 1 } else { near };
-        while rest != 0 {
-            let index = rest.trailing_zeros() as usize;
-            let claim = &self.claims[index];
-            rest &= rest - 1;
-            if id < claim.ids.start {
-                continue;
-            }
-            let (score, reason) = claim.weigh(id, claim.unix_ms(id), self.now_unix_ms, hint == Some(claim.preset));
-            let (rank, mut place) = (-score << 4 | index as i64, len);
-            while place > 0 && ranked[place - 1] > rank {
-                ranked[place] = ranked[place - 1];
-                place -= 1;
-            }
-            (ranked[place], reasons[index], len) = (rank, reason, len + 1);
-        }
-        let reading = |rank: &i64| {
-            let (claim, reason) = (&self.claims[*rank as usize & 15], reasons[*rank as usize & 15]);
-            let unix_ms = Some(claim.unix_ms(id) as i64);
-            Reading { format: claim.preset.into(), low: id, high: 0, unix_ms, reason, lost_bits: 0 }
-        };
-        ranked[..kept.min(len)].iter().map(reading).collect()
-    }
+/// Exact at powers of two, and straight between them.
+fn log2(count: u32) -> f32 {
+    let whole = count.max(1).ilog2();
+    whole as f32 + count.max(1) as f32 / (1_u32 << whole) as f32 - 1.0
 }

@@ -1,11 +1,8 @@
 use super::format::{Format, Kind, Preset, Wide};
-use super::wide;
+use super::platforms;
+use super::reason::Reason;
+use super::wide::{self, Bits};
 use crate::Id;
-
-/// The last tweet before Snowflake. Older accounts have smaller numbers still.
-const LAST_COUNTED_TWEET: u64 = 29_700_859_247;
-/// Mastodon and Instagram also began by counting. No count came near this, and no ID with a time lies below it.
-const LAST_COUNTED_ROW: u64 = 999_999_999_999;
 
 /// What an ID holds, if it is of one [`Format`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,9 +13,11 @@ pub struct Reading {
     /// The next 64. A KSUID has 32 more, which are its time.
     pub(super) high: u64,
     pub(super) unix_ms: Option<i64>,
-    pub(super) reason: &'static str,
+    pub(super) reason: Reason,
     /// How many of the low bits rounding may have changed.
     pub(super) lost_bits: u8,
+    /// A TypeID's, with its `_`.
+    pub(super) prefix: Option<Box<str>>,
 }
 
 /// A named run of an ID's bits, and its value.
@@ -54,15 +53,25 @@ impl<'a> Part<'a> {
 
 impl Reading {
     /// Reads a 64-bit ID under a format that has a layout.
-    pub(super) fn snowflake(format: Format, id: u64, reason: &'static str) -> Self {
-        let counted = match format.preset() {
-            Some(Preset::Twitter) => id <= LAST_COUNTED_TWEET,
-            Some(Preset::Mastodon | Preset::Instagram) => id <= LAST_COUNTED_ROW,
-            _ => false,
-        };
-        let unix_ms = format.layout().filter(|_| !counted).map(|layout| layout.decode(Id::new(id)).unix_ms());
-        let unix_ms = unix_ms.map(|unix_ms| unix_ms.try_into().unwrap_or(i64::MAX));
-        Self { format, low: id, high: 0, unix_ms, reason, lost_bits: 0 }
+    #[inline]
+    pub(super) fn snowflake(format: Format, id: u64, reason: Reason) -> Self {
+        let unix_ms = format.layout().map_or(0, |layout| layout.decode(Id::new(id)).unix_ms());
+        Self::dated(format, id, unix_ms, reason)
+    }
+
+    /// The same, where the time that the layout gives is already known.
+    #[inline]
+    pub(super) fn dated(format: Format, id: u64, unix_ms: u64, reason: Reason) -> Self {
+        let is_counted = format.preset().is_some_and(|preset| platforms::is_counted(preset, id));
+        let unix_ms = (!is_counted).then(|| unix_ms.try_into().unwrap_or(i64::MAX));
+        Self { format, low: id, high: 0, unix_ms, reason, lost_bits: 0, prefix: None }
+    }
+
+    /// Reads text of the length that the format has.
+    pub(super) fn wide(format: Wide, text: &[u8]) -> Option<Self> {
+        let (Bits { bits, unix_ms }, reason) = (wide::read(format, text)?, wide::reason(format));
+        let (format, low, high) = (Format(Kind::Wide(format)), bits as u64, (bits >> 64) as u64);
+        Some(Self { format, low, high, unix_ms, reason, lost_bits: 0, prefix: None })
     }
 
     /// The format that this reading assumes.
@@ -73,7 +82,7 @@ impl Reading {
     /// The ID as canonical text: decimal for a layout, lower case for a UUID or ObjectId, upper case for a ULID.
     pub fn id(&self) -> String {
         match self.format.0 {
-            Kind::Wide(format) => wide::canonical(format, self),
+            Kind::Wide(format) => String::from(self.prefix.as_deref().unwrap_or("")) + &wide::canonical(format, self.wide_bits()),
             _ => self.low.to_string(),
         }
     }
@@ -91,7 +100,13 @@ impl Reading {
 
     /// Why this reading is offered, for people.
     pub fn reason(&self) -> &'static str {
-        self.reason
+        self.reason.text()
+    }
+
+    /// The index of the reason in `REASONS`. Outside the contract.
+    #[doc(hidden)]
+    pub fn reason_index(&self) -> usize {
+        self.reason as usize
     }
 
     /// The fields, high bits first. An ID that was merely counted has none.
@@ -108,7 +123,7 @@ impl Reading {
         of_layout.chain(of_wide.iter().map(|&(name, bits, shift)| Part {
             name,
             bits: bits.into(),
-            value: wide::field(self, bits, shift),
+            value: wide::field(self.wide_bits(), bits, shift),
             intact: true,
         }))
     }
@@ -117,9 +132,14 @@ impl Reading {
         u128::from(self.high) << 64 | u128::from(self.low)
     }
 
+    fn wide_bits(&self) -> Bits {
+        Bits { bits: self.bits(), unix_ms: self.unix_ms }
+    }
+
     pub(super) fn why_timeless(&self) -> &'static str {
         match self.format.0 {
             Kind::Wide(Wide::Uuid) => "This UUID holds no time: only versions 1, 6 and 7 do.",
+            Kind::Wide(Wide::TypeId) => "This TypeID holds no time: only one made from a UUID of version 1, 6 or 7 does.",
             Kind::Preset(Preset::Twitter) => "IDs up to 29700859247 predate Snowflake on X, and hold no time.",
             _ => "The platform took this ID from a counter, so it holds no time.",
         }

@@ -1,6 +1,6 @@
 //! The platforms' hosts, and where their links hold IDs.
 
-use super::format::Preset;
+use crate::inspect::format::Preset;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Site {
@@ -13,6 +13,34 @@ pub(super) enum Site {
     /// Any server can be one of Mastodon's, which only the path shows.
     #[default]
     Unknown,
+}
+
+/// The link that a line is in.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Link {
+    pub site: Site,
+    pub path_start: usize,
+    /// A LinkedIn URN lists its parts in brackets, with commas.
+    pub depth: u32,
+}
+
+impl Link {
+    /// The link, if it goes on past this punctuation.
+    #[inline]
+    pub fn past(mut self, byte: u8) -> Option<Self> {
+        match byte {
+            b'(' => self.depth += 1,
+            b')' => self.depth = self.depth.checked_sub(1)?,
+            b',' if self.depth > 0 => {}
+            _ if ends_link(byte) => return None,
+            _ => {}
+        }
+        Some(self)
+    }
+}
+
+fn ends_link(byte: u8) -> bool {
+    matches!(byte, 0..=b' ' | b'"' | b'\'' | b'`' | b'<' | b'>' | b'|' | b',' | b';' | b')' | b']')
 }
 
 /// The host that was looked up last, since links come in runs.
@@ -49,7 +77,7 @@ impl Site {
             b"threads.net" | b"threads.com" => Self::Of(Preset::Instagram),
             b"tiktok.com" | b"tiktokv.com" | b"vxtiktok.com" | b"douyin.com" => Self::Of(Preset::Tiktok),
             b"linkedin.com" => Self::Of(Preset::Linkedin),
-            b"cdninstagram.com" | b"fbcdn.net" | b"facebook.com" | b"fb.com" => Self::Meta,
+            b"cdninstagram.com" | b"fbcdn.net" | b"facebook.com" | b"fb.com" | b"fb.watch" | b"fbsbx.com" => Self::Meta,
             _ if host.starts_with(b"nitter.") => Self::Of(Preset::Twitter),
             _ if domain.starts_with(b"mastodon.") || domain.starts_with(b"mstdn.") => Self::Of(Preset::Mastodon),
             _ => Self::Unknown,
@@ -81,6 +109,9 @@ pub(super) fn role(platform: Preset, before: [&[u8]; 3]) -> Option<&'static str>
             [b"channels" | b"guilds" | b"guild_id" | b"icons" | b"splashes" | b"discovery-splashes", ..] => "server",
             [b"events" | b"servers", ..] => "server",
             [b"users" | b"members" | b"avatars" | b"bans" | b"user_id", ..] => "user",
+            [b"thread-members" | b"recipients", ..] => "user",
+            // A role's ID or a user's.
+            [b"permissions", ..] => "overwrite",
             [b"messages" | b"pins", ..] => "message",
             [b"attachments" | b"ephemeral-attachments" | b"threads" | b"channel_id" | b"thread_id", ..] => "channel",
             [b"emojis", ..] => "emoji",
@@ -93,7 +124,7 @@ pub(super) fn role(platform: Preset, before: [&[u8]; 3]) -> Option<&'static str>
             [b"guild-events" | b"event", ..] | [_, b"events", _] => "event",
             [_, b"attachments" | b"ephemeral-attachments", _] => "attachment",
             [_, b"channels", _] => "channel",
-            [_, _, b"channels"] | [_, b"threads", _] => "message",
+            [[b'0'..=b'9', ..], _, b"channels"] | [_, b"threads", _] => "message",
             _ => return None,
         },
         Preset::Twitter => match before {
@@ -111,6 +142,8 @@ pub(super) fn role(platform: Preset, before: [&[u8]; 3]) -> Option<&'static str>
         Preset::Instagram => match before {
             [b"highlights", ..] => "highlight",
             [b"c", ..] => "comment",
+            [b"users", b"ap", _] => "user",
+            [b"post", _, b"users"] => "post",
             [b"audio", ..] => "sound",
             [b"story_media_id", ..] | [_, b"stories", _] => "story",
             [b"media" | b"media_id", ..] | [b"id", b"media", _] => "post",

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::bytes::decimal;
-use super::damage::{self, Damage};
-use super::finding::Hit;
+use crate::inspect::bytes::decimal;
+use crate::inspect::candidate::{Candidate, Standing};
+use crate::inspect::damage::{self, Written};
 use super::key::Names;
-use super::line::Line;
+use super::line::{Line, settled};
 use super::lookalikes::SURE_DIGITS;
 use crate::Id;
 
@@ -21,7 +21,7 @@ pub(super) fn is_bare_mantissa(word: &[u8]) -> bool {
 
 impl Line<'_> {
     /// `1.2316E+18`, with a point or a comma, where `first` is its first digit.
-    pub(super) fn scientific(&mut self, first: &Range<usize>) -> Option<Hit> {
+    pub(super) fn scientific(&mut self, first: &Range<usize>) -> Option<Candidate> {
         let fraction = match self.byte(first.end) {
             b'.' | b',' => first.end + 1..first.end + 1 + self.digits_at(first.end + 1),
             _ => first.end..first.end,
@@ -45,23 +45,20 @@ impl Line<'_> {
         let from_a_spreadsheet = kept >= 4 || self.text[fraction.end..].starts_with(b"E+");
         let place = self.place(&span, Some(id));
         let meant = key.names == Names::Id
-            || matches!(place, Some((_, Some(_), _)))
+            || matches!(place, Some((_, Some(_))))
             || (exponent >= 16 && kept > 0 && (alone || from_a_spreadsheet));
-        if !meant || whole == 0 || self.is_ruled_out(&key, id) {
+        if !meant || whole == 0 || self.standing_by_key(id, exponent as usize + 1, &key) != Ok(None) {
             return None;
         }
-        let (role, readings) = match place {
-            Some((platform, role, reason)) => (role.or(key.role), vec![self.settled(platform, id, reason)]),
-            None => (key.role, self.readings(id, &key, alone)),
-        };
-        let mut hit = (!readings.is_empty()).then(|| Hit::new(span, role, readings))?;
-        Damage::of_notation(id, unit).report(&mut hit);
-        self.memory.sound_run = 0;
-        Some(hit)
+        let written = Written::Scientific { last_place: unit.ilog10() as u8 };
+        Some(match place {
+            Some((source, role)) => settled(span, role.or(key.role), id, source, written),
+            None => self.open(span, id, &key, if alone { Standing::Alone } else { Standing::Named }, written),
+        })
     }
 
     /// `1,294,030,472,427,830,000` under an ID's key or alone on its line, as a spreadsheet's number format writes it.
-    pub(super) fn grouped(&mut self, first: &Range<usize>) -> Option<Hit> {
+    pub(super) fn grouped(&mut self, first: &Range<usize>) -> Option<Candidate> {
         let mark = self.byte(first.end);
         let is_group = |at: usize| self.byte(at) == mark && self.digits_at(at + 1) == 3;
         if !matches!(mark, b',' | b'.' | b' ' | b'\'')
@@ -84,8 +81,6 @@ impl Line<'_> {
         if !meant || key.opens_list || in_cells || digits.len() < SURE_DIGITS {
             return None;
         }
-        let mut hit = Hit::new(span, key.role, self.readings(id, &key, true));
-        self.check_rounding(id, &mut hit);
-        Some(hit)
+        Some(self.open(span, id, &key, Standing::Alone, Written::Digits))
     }
 }

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::alphabet::HEX;
-use super::bytes::ByteSet;
+use crate::inspect::alphabet::HEX;
+use crate::inspect::bytes::ByteSet;
 
 /// Stands for any letter or sign outside ASCII: it ends a word, but not a link.
 const FOREIGN: u8 = b'~';

@@ -1,6 +1,7 @@
 //! Column heads, which are the keys of CSV and other tables.
 
 use super::key::{Key, Names};
+use crate::inspect::candidate::GroupName;
 
 const MAX_HEAD_LINE_LEN: usize = 8192;
 const MAX_HEAD_LEN: usize = 64;
@@ -17,7 +18,8 @@ pub(super) struct Table {
     heads: Vec<Key>,
     /// The line as a single head, for a row of one value.
     title: Key,
-    has_rows: bool,
+    /// A row has followed, or the heads are clear enough without one.
+    is_in_use: bool,
     cursor: Cursor,
 }
 
@@ -61,7 +63,10 @@ impl Table {
     pub fn head(&mut self, row: &[u8], start: usize, end: usize) -> Option<Key> {
         let separator = self.separator()?;
         let is_edge = |bytes: &mut dyn Iterator<Item = &u8>| {
-            let is_padding = |byte: &&u8| **byte != separator && (b" \"'=`".contains(byte) || !byte.is_ascii());
+            // A cell can hold a list of numbers.
+            let is_listed = |byte: u8| separator != b' ' && (byte.is_ascii_digit() || b"\t[]|".contains(&byte));
+            let is_padding =
+                |byte: &&u8| **byte != separator && (b" \"'=`".contains(byte) || !byte.is_ascii() || is_listed(**byte));
             bytes.take(MAX_HEAD_LEN).find(|byte| !is_padding(byte)).is_none_or(|byte| *byte == separator)
         };
         if !is_edge(&mut row[..start].iter().rev()) || !is_edge(&mut row[end..].iter()) {
@@ -72,7 +77,10 @@ impl Table {
     }
 
     /// Moves past a piece of a line. A whole line without IDs may be the heads of the rows after it.
-    pub fn pass(&mut self, row: &[u8], ends_line: bool, may_be_heads: bool) {
+    ///
+    /// Returns whether it belongs to a row of a table.
+    #[inline]
+    pub fn pass(&mut self, row: &[u8], ends_line: bool, may_be_heads: bool) -> bool {
         if let Some(separator) = self.separator() {
             let continues = self.cursor.quoted;
             if continues || !ends_line || row.contains(&b'"') {
@@ -83,21 +91,18 @@ impl Table {
             let open = !ends_line || (self.cursor.quoted && separator != b' ' && self.cursor.lines < MAX_ROW_LINES);
             self.cursor = if open { Cursor { at: 0, ..self.cursor } } else { Cursor::default() };
             if open || continues {
-                return;
+                return true;
             }
         }
-        if may_be_heads {
-            self.adopt(row);
-        } else {
-            self.has_rows = true;
-        }
+        self.is_in_use |= !may_be_heads;
+        !(may_be_heads && self.adopt(row)) && self.separator().is_some_and(|separator| separator != b' ' && row.contains(&separator))
     }
 
-    fn adopt(&mut self, line: &[u8]) {
-        let is_data = line.len() > MAX_HEAD_LINE_LEN
-            || line.windows(2).any(|pair| matches!(pair, [b'=' | b'{' | b'<', _] | [b'"', b':'] | [b':', b' ' | b'/']));
-        if is_data || !line.iter().any(u8::is_ascii_alphabetic) {
-            return;
+    fn adopt(&mut self, line: &[u8]) -> bool {
+        // pandas gives its index this head.
+        let rest = line.strip_prefix(b"Unnamed: ").unwrap_or(line);
+        if is_data(rest) || !line.iter().any(u8::is_ascii_alphabetic) {
+            return false;
         }
         let count = |separator: &u8| line.iter().filter(|byte| *byte == separator).count();
         let separator = SEPARATORS.into_iter().rev().max_by_key(count).filter(|best| count(best) > 0).unwrap_or(b' ');
@@ -115,7 +120,7 @@ impl Table {
                 || cell.iter().find(|byte| byte.is_ascii_alphanumeric()).is_some_and(u8::is_ascii_digit)
         };
         if cells.iter().any(is_value) {
-            return;
+            return false;
         }
         let loose = separator == b' ' && line.trim_ascii().contains(&b' ');
         let key = |name: &[u8]| match Key::of_name(name) {
@@ -123,13 +128,20 @@ impl Table {
             key if loose && key.names == Names::NoId && name.len() == line.len() => Key::default(),
             key => Key { loose: loose && !name.contains(&b'_'), ..key },
         };
-        let heads: Vec<Key> = cells.into_iter().map(key).collect();
+        // A spreadsheet pads a title to the width of its table.
+        let is_title = cells.iter().filter(|cell| cell.iter().any(u8::is_ascii_alphanumeric)).count() == 1;
+        // Two columns can have the same letters in their heads, or none.
+        let head = |(column, name): (usize, &[u8])| {
+            let key = key(name);
+            Key { group: key.group.wrapping_add(column as GroupName), ..key }
+        };
+        let heads: Vec<Key> = cells.into_iter().enumerate().map(head).collect();
         let names_an_id = |heads: &[Key]| heads.iter().any(|head| head.names == Names::Id);
         // A row with an empty ID cell is all words too, so a table in use gives way only to clear heads.
-        let in_use = self.separator == separator && separator != b' ' && (self.has_rows || names_an_id(&self.heads));
-        if in_use && !names_an_id(&heads) {
-            return;
+        if self.is_in_use && self.separator == separator && separator != b' ' && (is_title || !names_an_id(&heads)) {
+            return false;
         }
+        let is_in_use = !is_title && heads.iter().any(Key::announces_an_id);
         let title = match heads.len() {
             _ if separator != b' ' => heads[0],
             ..=MAX_TITLE_WORDS => key(line),
@@ -137,6 +149,13 @@ impl Table {
         };
         // Words with spaces between them are mostly a sentence.
         let heads = if separator != b' ' || names_an_id(&heads) { heads } else { Vec::new() };
-        *self = Self { separator, heads, title, ..Self::default() };
+        *self = Self { separator, heads, title, is_in_use, cursor: Cursor::default() };
+        true
     }
+}
+
+/// Whether the line is a record or markup, and so neither heads nor a title.
+pub(super) fn is_data(line: &[u8]) -> bool {
+    line.len() > MAX_HEAD_LINE_LEN
+        || line.windows(2).any(|pair| matches!(pair, [b'=' | b'{' | b'<', _] | [b'"', b':'] | [b':', b' ' | b'/']))
 }

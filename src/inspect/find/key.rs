@@ -1,7 +1,9 @@
 //! What the name beside a value says about it: a JSON key, a log field, a column head, or just the word before.
 
-use super::bytes::{ALPHANUMERIC, ByteSet};
-use super::format::{Preset, Wide};
+use crate::inspect::bytes::{ALPHANUMERIC, ByteSet};
+use crate::inspect::candidate::{GroupName, UNNAMED};
+use crate::inspect::format::{Preset, Wide};
+use crate::inspect::platforms::Platform;
 
 const MAX_KEY_LEN: usize = 64;
 /// How much punctuation and indentation may stand between a key and its value.
@@ -24,13 +26,21 @@ pub(super) enum Names {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Key {
     pub names: Names,
+    /// A hash of its letters, in any case.
+    pub group: GroupName,
     pub platform: Option<Preset>,
+    /// It names a platform with no known layout.
+    pub is_foreign: bool,
     pub wide: Option<Wide>,
     pub role: Option<&'static str>,
     /// How clearly it names a time: 1 for a word like `end`, 2 for `created`, 3 for `timestamp`, and their sum for more.
     pub time_weight: u8,
     /// The name may be mere prose, as in "message created 123".
     pub loose: bool,
+    /// A program has given it the value, with `=` or as in JSON.
+    pub is_assigned: bool,
+    /// It ends in `by`, which a user's name follows as often as an ID.
+    pub is_agent: bool,
     /// The value opens a list, whose other items share the key.
     pub opens_list: bool,
 }
@@ -61,9 +71,13 @@ fn platform(word: &[u8]) -> Option<Preset> {
     })
 }
 
+fn is_foreign(word: &[u8]) -> bool {
+    matches!(word, b"facebook" | b"fb" | b"fbid" | b"whatsapp" | b"steam" | b"steamid" | b"pinterest" | b"youtube")
+}
+
 #[inline]
-pub(super) fn platform_in_any_case(word: &[u8]) -> Option<Preset> {
-    const INITIALS: ByteSet = ByteSet::of(b"adegilmrstADEGILMRST");
+pub(super) fn platform_in_any_case(word: &[u8]) -> Option<Platform> {
+    const INITIALS: ByteSet = ByteSet::of(b"adefgilmrstADEFGILMRST");
     let word = if let [stem @ .., b'i' | b'I', b'd' | b'D'] = word
         && stem.len() > 4
     {
@@ -71,7 +85,12 @@ pub(super) fn platform_in_any_case(word: &[u8]) -> Option<Preset> {
     } else {
         word
     };
-    (matches!(word.len(), 4..=9) && INITIALS.has(word[0])).then(|| platform(lower(word, &mut [0; 24])))?
+    if !matches!(word.len(), 4..=9) || !INITIALS.has(word[0]) {
+        return None;
+    }
+    let mut buffer = [0; 24];
+    let word = lower(word, &mut buffer);
+    platform(word).map(Platform::Known).or((word == b"facebook").then_some(Platform::Foreign))
 }
 
 fn role(word: &[u8]) -> Option<&'static str> {
@@ -119,17 +138,31 @@ impl Key {
     /// The last word that names anything decides, so `timeline_id` is an ID and `id_created_at` a time.
     pub fn of_name(name: &[u8]) -> Self {
         let (mut key, mut buffer) = (Self::default(), [0; 24]);
+        let mut is_list = false;
         for word in words(name) {
-            key.add(lower(word, &mut buffer));
+            let word = lower(word, &mut buffer);
+            // What follows only describes the things: "IDs sorted by date", "orders by date".
+            if name.contains(&b' ') && (is_list || key.is_agent) && time_weight(word) > 0 {
+                continue;
+            }
+            is_list |= word == b"ids";
+            key.add(word);
         }
+        let letters = name.iter().filter(|byte| byte.is_ascii_alphabetic());
+        key.group = letters.fold(UNNAMED, |hash, letter| (hash ^ GroupName::from(letter | 32)).wrapping_mul(0x0100_0193));
         if key.platform.is_none() {
             // The capital in LinkedIn and TikTok splits them in two.
-            key.platform = name.split(|byte| !byte.is_ascii_alphabetic()).find_map(platform_in_any_case);
+            key.platform = name.split(|byte| !byte.is_ascii_alphabetic()).find_map(|word| match platform_in_any_case(word)? {
+ Platform::Known(platform) => Some(platform),
+ Platform::Foreign => None,
+});
         }
         key
     }
 
     fn add(&mut self, word: &[u8]) {
+        self.is_agent = word == b"by";
+        self.is_foreign |= is_foreign(word);
         let stem = word.strip_suffix(b"id").filter(|stem| role(stem).is_some() || platform(stem).is_some());
         let subject = stem.unwrap_or(word);
         if platform(subject).is_some() || role(subject).is_some() {
@@ -150,6 +183,10 @@ impl Key {
             b"ksuid" => Some(Wide::Ksuid),
             b"oid" | b"objectid" | b"object" => Some(Wide::ObjectId),
             b"tid" | b"rkey" => Some(Wide::Tid),
+            b"typeid" => Some(Wide::TypeId),
+            b"xid" => Some(Wide::Xid),
+            b"cuid" => Some(Wide::Cuid),
+            b"pushid" => Some(Wide::PushId),
             _ => None,
         };
         self.wide = wide.or(self.wide);
@@ -162,22 +199,28 @@ impl Key {
             b"id" | b"ids" | b"pk" | b"snowflake" | b"by" => Names::Id,
             _ if time_weight > u8::from(self.names == Names::Id) => Names::Time,
             b"price" | b"amount" | b"balance" | b"total" | b"cost" | b"fee" | b"wei" | b"bytes" | b"size"
-            | b"count" | b"phone" | b"tel" | b"mobile" | b"fax" | b"iban" | b"card" | b"imei" | b"iccid" | b"hash"
+            | b"count" | b"phone" | b"tel" | b"mobile" | b"fax" | b"iban" | b"card" | b"imei" | b"iccid"
             | b"sha" | b"md" | b"checksum" | b"digest" | b"etag" | b"commit" | b"signature" | b"sig" | b"nonce"
             | b"seed" | b"secret" | b"password" => Names::NoId,
+            _ if word.ends_with(b"hash") => Names::NoId,
             _ => self.names,
         };
     }
 
-    /// Whether the key shows a value to be no ID. A doubtful name does so only where the value `is_like_a_time`.
+    /// Whether it is clear enough as the name of a time to rule out a value that could be one.
     #[inline]
-    pub fn rules_out(&self, is_like_a_time: impl FnOnce() -> bool) -> bool {
-        match (self.names, self.loose) {
-            (Names::Id | Names::Nothing, _) => false,
-            (Names::Time, true) => self.time_weight >= 3 && is_like_a_time(),
-            (Names::Time, false) => self.time_weight >= 2 || is_like_a_time(),
-            (Names::NoId | Names::Trace, _) => true,
-        }
+    pub fn names_a_time(&self) -> bool {
+        self.names == Names::Time && (!self.loose || self.time_weight >= 3)
+    }
+
+    /// Whether it shows that a word with letters in it is no ID.
+    pub fn rules_out_codes(&self) -> bool {
+        matches!(self.names, Names::NoId | Names::Trace) || (self.names_a_time() && self.time_weight >= 3)
+    }
+
+    /// Whether it is word enough that a value with letters in it is an ID.
+    pub fn names_a_code(&self) -> bool {
+        self.names == Names::Id && !self.is_agent && !self.is_foreign
     }
 
     pub fn announces_an_id(&self) -> bool {
@@ -235,7 +278,7 @@ impl Keys {
             let assigned = has(b'=') || has(b'>') || (has(b':') && has(b'"'));
             let is_sentence = key.names == Names::Time && is_sentence(head, start);
             key.loose = !assigned && (is_sentence || !has(b':'));
-            key.opens_list = opens_list;
+            (key.is_assigned, key.opens_list) = (assigned, opens_list);
             return Some(key);
         }
         Some(Key::default())

@@ -2,18 +2,29 @@
 
 use std::ops::Range;
 
-use super::alphabet::BASE64_URL;
-use super::bytes::{ALPHANUMERIC, ByteSet, run_len};
-use super::code::{SHORTCODE_LEN, shortcode_id};
-use super::finding::{Hit, WarningCode};
-use super::format::Preset;
 use super::key::{lower, platform_in_any_case};
-use super::line::Line;
-use super::number::{CUT_SHORT, IN_LINK, TOO_LARGE};
-use super::rank;
-use super::sites::{self, Site};
+use super::line::{Line, settled};
+use super::lookalikes::{FEWEST_KEYED_DIGITS, SURE_DIGITS};
+use super::mention;
+use super::sites::{self, Link, Site};
 use crate::Id;
+use crate::inspect::alphabet::BASE64_URL;
+use crate::inspect::bytes::{ALPHANUMERIC, ByteSet, run_len};
+use crate::inspect::candidate::{Candidate, Source};
+use crate::inspect::damage::{self, Written};
+use crate::inspect::finding::WarningCode;
+use crate::inspect::format::Preset;
+use crate::inspect::platforms::{Platform, launch_unix_ms};
+use crate::inspect::reason::Reason;
 
+pub(super) const SHORTCODE_LEN: usize = 11;
+/// What the shortcode of a private post has after its ID.
+pub(super) const PRIVATE_SUFFIX_LEN: usize = 28;
+pub(super) const TOO_LARGE: &str = "This is too large for an ID, which has 64 bits. Look for extra characters.";
+const TOO_SMALL: &str = "This is too small for an ID of this platform. Look for missing digits.";
+const CUT_SHORT: &str = "This link was cut short for display. Open it, and paste the whole address.";
+/// Three points after fewer digits, or more, are likelier to belong to the sentence.
+const CUT_SHORT_DIGITS: Range<usize> = 3..SURE_DIGITS;
 const HOST: ByteSet = ALPHANUMERIC.with(b".-");
 const SEGMENT_ENDS: ByteSet = ByteSet::of(b"/?&=");
 const MAX_HOST_LEN: usize = 128;
@@ -21,30 +32,19 @@ const MAX_SEGMENT_LEN: usize = 256;
 const LINKEDIN_DIGITS: usize = 19;
 const SHORT_LINK: &str = "A short link holds no ID. Open it, and paste the address that it leads to.";
 
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Link {
-    pub site: Site,
-    path_start: usize,
-    /// A LinkedIn URN lists its parts in brackets, with commas.
-    depth: u32,
+pub(super) fn shortcode_id(code: &[u8]) -> Option<u64> {
+    let len = if code.len() > PRIVATE_SUFFIX_LEN { code.len() - PRIVATE_SUFFIX_LEN } else { code.len() };
+    BASE64_URL.read_u64(&code[..len.min(SHORTCODE_LEN)])
 }
 
-impl Link {
-    /// The link, if it goes on past this punctuation.
-    pub fn past(mut self, byte: u8) -> Option<Self> {
-        match byte {
-            b'(' => self.depth += 1,
-            b')' => self.depth = self.depth.checked_sub(1)?,
-            b',' if self.depth > 0 => {}
-            _ if ends_link(byte) => return None,
-            _ => {}
-        }
-        Some(self)
-    }
+/// The name of a picture on X is 11 bytes, of which the first 8 are an ID.
+pub(super) fn picture_id(name: &[u8]) -> Option<u64> {
+    (name.len() == 15).then(|| BASE64_URL.read(name).map(|bits| (bits >> 26) as u64))?
 }
 
-fn ends_link(byte: u8) -> bool {
-    matches!(byte, 0..=b' ' | b'"' | b'\'' | b'`' | b'<' | b'>' | b'|' | b',' | b';' | b')' | b']')
+#[inline]
+fn is_launched(platform: Preset, id: u64) -> bool {
+    platform.layout().decode(Id::new(id)).unix_ms() >= launch_unix_ms(platform)
 }
 
 fn in_base64(byte: u8) -> bool {
@@ -53,13 +53,13 @@ fn in_base64(byte: u8) -> bool {
 
 impl Line<'_> {
     /// Notes a link that begins with this word. A short link is a finding in itself.
-    pub(super) fn enter_link(&mut self, word: &Range<usize>) -> Option<Hit> {
+    pub(super) fn enter_link(&mut self, word: &Range<usize>) -> Option<Candidate> {
         let rest = &self.text[word.start..];
         if word.len() == 3 && rest.get(..7).is_some_and(|urn| urn.eq_ignore_ascii_case(b"urn:li:")) {
             let depth = self.link.map_or(0, |link| link.depth);
             self.link = Some(Link { site: Site::Of(Preset::Linkedin), path_start: word.start, depth });
         } else if self.text[word.end..].starts_with(b"://")
-            && let Some(platform) = platform_in_any_case(&self.text[word.clone()])
+            && let Some(Platform::Known(platform)) = platform_in_any_case(&self.text[word.clone()])
         {
             // An app's own scheme, such as `twitter://`.
             self.link = Some(Link { site: Site::Of(platform), path_start: word.end, depth: 0 });
@@ -79,8 +79,10 @@ impl Line<'_> {
             return None;
         }
         self.link = Some(Link { site, path_start, depth: 0 });
-        if let Site::Of(platform) = site {
-            self.memory.hint = Some(platform);
+        match site {
+            Site::Of(platform) => self.named = Some(Platform::Known(platform)),
+            Site::Meta => self.named = self.named.filter(|named| *named == Platform::Known(Preset::Instagram)).or(Some(Platform::Foreign)),
+            _ => {}
         }
         let path = &self.text[path_start..];
         if !site.redirects(path) || !self.byte(path_start + 1).is_ascii_alphanumeric() {
@@ -88,11 +90,53 @@ impl Line<'_> {
         }
         let scheme = [&b"https://"[..], b"http://"].into_iter().find(|scheme| before.ends_with(scheme));
         let end = path_start + run_len(path, |byte| byte == b'/' || in_base64(byte));
-        Some(Hit::unreadable(word.start - scheme.map_or(0, <[u8]>::len)..end, WarningCode::ShortLink, SHORT_LINK))
+        Some(Candidate::unreadable(word.start - scheme.map_or(0, <[u8]>::len)..end, WarningCode::ShortLink, SHORT_LINK))
+    }
+
+    /// The platform that markup or a link gives to the number at `span`, and its role if it has a place for one there.
+    #[inline]
+    pub(super) fn place(&self, span: &Range<usize>, id: Option<u64>) -> Option<(Source, Option<&'static str>)> {
+        match mention::role(&self.text[..span.start], self.byte(span.end)) {
+            Some(role) => Some((Source::new(Preset::Discord, Reason::Markup), Some(role))),
+            None => self.place_in_link(span, id).map(|(platform, role)| (Source::new(platform, Reason::Link), role)),
+        }
+    }
+
+    /// A number where a link or markup has a place for an ID.
+    pub(super) fn placed(&mut self, span: Range<usize>, id: Option<u64>, mut source: Source, role: &'static str) -> Option<Candidate> {
+        let Some(id) = id else { return Some(Candidate::unreadable(span, WarningCode::Invalid, TOO_LARGE)) };
+        let is_cut = match span.len() {
+            len if CUT_SHORT_DIGITS.contains(&len) => self.trails_off(&span),
+            SURE_DIGITS.. => self.begins_last_link(&span) && self.trails_off(&span),
+            _ => self.has_ellipsis(&span),
+        };
+        if is_cut {
+            return Some(Candidate::unreadable(span, WarningCode::Invalid, CUT_SHORT));
+        }
+        // These come from Facebook's numbering.
+        source.is_counted = source.platform == Preset::Instagram && matches!(role, "highlight" | "comment" | "sound" | "user");
+        let is_too_small = match source.platform {
+            // TikTok's first videos were counted, from numbers as long as its later ones.
+            Preset::Tiktok if span.len() >= SURE_DIGITS => false,
+            Preset::Mastodon => span.len() > 12 && !is_launched(source.platform, id),
+            platform => !is_launched(platform, id),
+        };
+        if is_too_small && self.format().is_none() {
+            let is_meant = span.len() >= FEWEST_KEYED_DIGITS;
+            return is_meant.then(|| Candidate::unreadable(span, WarningCode::Invalid, TOO_SMALL));
+        }
+        (self.named, self.linked) = (Some(Platform::Known(source.platform)), span.clone());
+        // One zero is too slight a sign against a link, which is seldom written from a number.
+        let written = if damage::trailing_zeros(id) == 1 { Written::Code } else { Written::Digits };
+        Some(settled(span, Some(role), id, source, written))
+    }
+
+    fn begins_last_link(&self, span: &Range<usize>) -> bool {
+        span.len() < self.linked.len() && self.text[self.linked.clone()].starts_with(&self.text[span.clone()])
     }
 
     /// The platform that the link gives to the number at `span`, and its role if the link has a place for one there.
-    pub(super) fn place_in_link(&self, span: &Range<usize>, id: Option<u64>) -> Option<(Preset, Option<&'static str>)> {
+    fn place_in_link(&self, span: &Range<usize>, id: Option<u64>) -> Option<(Preset, Option<&'static str>)> {
         let link = self.link?;
         let before = self.text.get(link.path_start..span.start)?;
         let before = &before[before.len().saturating_sub(MAX_SEGMENT_LEN)..];
@@ -111,7 +155,7 @@ impl Line<'_> {
         let role = sites::role(platform, segments).or_else(|| role_in_any_case(platform, segments));
         let role = role.filter(|_| fills_segment);
         let could_be_mastodon =
-            role.is_some() && id.is_some_and(|id| rank::is_possible(platform, id, self.now_unix_ms()));
+            role.is_some() && id.is_some_and(|id| self.is_possible(platform, id));
         // A number within the name of a file on Discord is the uploader's, and one within a handle its owner's.
         let is_in_a_name =
             role.is_none() && !title.is_empty() && (platform == Preset::Discord || title.starts_with(b"@"));
@@ -119,17 +163,17 @@ impl Line<'_> {
     }
 
     /// The link to an event on LinkedIn joins the ID to the title, which may end in digits itself.
-    pub(super) fn linkedin_event(&mut self, word: &Range<usize>) -> Option<Hit> {
+    pub(super) fn linkedin_event(&mut self, word: &Range<usize>) -> Option<Candidate> {
         let link = self.link.filter(|link| link.site == Site::Of(Preset::Linkedin) && word.len() >= LINKEDIN_DIGITS)?;
         let span = word.end - LINKEDIN_DIGITS..word.end;
         let id = Id::from_digits(&self.text[span.clone()])?.get();
         (self.text[link.path_start..].starts_with(b"/events/")
-            && rank::is_possible(Preset::Linkedin, id, self.now_unix_ms()))
-        .then(|| self.placed(span, Some(id), Preset::Linkedin, "event", IN_LINK))?
+            && self.is_possible(Preset::Linkedin, id))
+        .then(|| self.placed(span, Some(id), Source::new(Preset::Linkedin, Reason::Link), "event"))?
     }
 
     /// The ID after this word of a link, where it is not written as a plain number.
-    pub(super) fn encoded_in_link(&mut self, word: &Range<usize>) -> Option<Hit> {
+    pub(super) fn encoded_in_link(&mut self, word: &Range<usize>) -> Option<Candidate> {
         let (site, start) = (self.link?.site, word.end + 1);
         let name = self.text.get(word.start.checked_sub(1)?..start)?;
         let code = || start..start + run_len(&self.text[start..], in_base64);
@@ -137,21 +181,23 @@ impl Line<'_> {
             (Site::Of(Preset::Instagram), b"/p/" | b"/reel/" | b"/reels/" | b"/tv/" | b"/post/") => {
                 let span =
                     Some(code()).filter(|span| !matches!(&self.text[span.clone()], b"" | b"audio" | b"videos"))?;
+                // ActivityPub has a number in this place.
+                if span.len() > SHORTCODE_LEN && self.digits_at(start) == span.len() {
+                    return None;
+                }
                 if span.len() < SHORTCODE_LEN && self.trails_off(&span) {
-                    return Some(Hit::unreadable(span, WarningCode::Invalid, CUT_SHORT));
+                    return Some(Candidate::unreadable(span, WarningCode::Invalid, CUT_SHORT));
                 }
                 let Some(id) = shortcode_id(&self.text[span.clone()]) else {
-                    return Some(Hit::unreadable(span, WarningCode::Invalid, TOO_LARGE));
+                    return Some(Candidate::unreadable(span, WarningCode::Invalid, TOO_LARGE));
                 };
                 (Preset::Instagram, "post", span, id)
             }
             (Site::Meta, b"_key=") if self.text[..word.start].ends_with(b"ig_cache_") => {
                 (Preset::Instagram, "media", code(), decimal_in_base64(&self.text[code()])?)
             }
-            // The name of a picture on X is 11 bytes, of which the first 8 are an ID.
-            (Site::Of(Preset::Twitter), b"/media/" | b"_video/" | b"_thumb/") if code().len() == 15 => {
-                let id = (BASE64_URL.read(&self.text[code()])? >> 26) as u64;
-                (Preset::Twitter, "media", code(), id)
+            (Site::Of(Preset::Twitter), b"/media/" | b"_video/" | b"_thumb/") => {
+                (Preset::Twitter, "media", code(), picture_id(&self.text[code()])?)
             }
             (_, b"/files/" | b"/avatars/" | b"/headers/") => {
                 let (len, id) = mastodon_folders(&self.text[start..])?;
@@ -159,8 +205,8 @@ impl Line<'_> {
             }
             _ => return None,
         };
-        let certain = role == "post" || rank::is_possible(platform, id, self.now_unix_ms());
-        certain.then(|| Hit::new(span, Some(role), vec![self.settled(platform, id, IN_LINK)]))
+        let certain = role == "post" || self.is_possible(platform, id);
+        certain.then(|| settled(span, Some(role), id, Source::new(platform, Reason::Link), Written::Code))
     }
 }
 

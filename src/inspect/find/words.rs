@@ -1,0 +1,132 @@
+//! Reads one line word by word, and hands each word to the rules for its kind.
+
+use std::ops::Range;
+
+use super::key;
+use super::line::Line;
+use super::lookalikes::FEWEST_DIGITS;
+use super::moment;
+use super::notation::is_bare_mantissa;
+use super::table::is_data;
+use crate::inspect::bytes::{ALPHANUMERIC, decimal};
+use crate::inspect::candidate::{Candidate, Sink, Value};
+use crate::inspect::format::Preset;
+use crate::inspect::platforms::Platform;
+use crate::inspect::reason::Reason;
+use crate::inspect::wide;
+
+impl Line<'_> {
+    /// Reports each candidate from `start` on, with its span in the source.
+    pub(super) fn read(mut self, start: usize, ends_line: bool, sink: &mut impl Sink) {
+        let (mut at, mut found) = (start, false);
+        let wants_moments = self.format().is_none();
+        while let Some(&byte) = self.text.get(at) {
+            if !ALPHANUMERIC.has(byte) {
+                if let Some(link) = self.link {
+                    self.link = link.past(byte);
+                }
+                at += 1;
+                continue;
+            }
+            let digits = self.digits_at(at);
+            let word = at..at + digits + ALPHANUMERIC.prefix_len(&self.text[at + digits..]);
+            at = word.end;
+            let is_number = digits == word.len();
+            if wants_moments && word.len() < FEWEST_DIGITS && self.link.is_none() {
+                at += moment::read(&self.text[word.start..], word.len(), is_number, sink).saturating_sub(word.len());
+                if at > word.end {
+                    continue;
+                }
+            }
+            if self.may_matter(&word, is_number)
+                && let Some(candidate) = self.word(word.clone(), is_number)
+            {
+                at = at.max(candidate.span.end);
+                match candidate.value {
+                    Value::Passed(Reason::Foreign) if is_number => {
+                        decimal(&self.text[word]).into_iter().for_each(|id| sink.foreign(id));
+                    }
+                    Value::Passed(_) => {}
+                    // A head such as `Item2Id4You` is no code.
+                    Value::Code(code) => found |= code.base62 != 0 || code.shortcode != 0,
+                    _ => found = true,
+                }
+                sink.candidate(Candidate { span: self.origin(&candidate.span), ..candidate });
+            }
+        }
+        if !found && let Some(candidate) = self.core.clone().and_then(|core| self.refusal(core)) {
+            found = true;
+            sink.candidate(Candidate { span: self.origin(&candidate.span), ..candidate });
+        }
+        self.memory.open_key = self.key_left_open();
+        let is_row = self.memory.table.pass(self.source, ends_line, !found && self.core.is_some());
+        self.note_topic(found, is_row);
+    }
+
+    /// A line of words sets the topic of the IDs below it. Free text in a record says nothing of other records.
+    #[inline]
+    fn note_topic(&mut self, found: bool, is_row: bool) {
+        let memory = &mut *self.memory;
+        memory.is_topic_used |= found;
+        let may_change = self.named.is_some() || (memory.topic.is_some() && memory.is_topic_used);
+        if may_change && !found && !is_row && !is_data(self.source) && self.text.iter().any(u8::is_ascii_alphabetic) {
+            (memory.topic, memory.is_topic_used) = (self.named, false);
+        }
+    }
+
+    /// Rules out at a glance the short words and numbers that make up most of any text, and notes a platform's name.
+    #[inline]
+    fn may_matter(&mut self, word: &Range<usize>, is_number: bool) -> bool {
+        if !is_number && let Some(platform) = key::platform_in_any_case(&self.text[word.clone()]) {
+            self.named = Some(platform);
+            self.memory.named_twitter |= platform == Platform::Known(Preset::Twitter);
+        }
+        match self.byte(word.end) {
+            _ if word.len() >= 8 || (is_number && self.takes_short_numbers()) => true,
+            b'/' | b'=' if self.link.is_some_and(|link| link.site.has_encoded_ids()) => true,
+            // The start of a host, a shortcode, a prefix or a URN.
+            b'.' | b'-' | b'_' if !is_number => true,
+            b':' if !is_number => self.byte(word.end + 1).is_ascii_alphabetic() || self.byte(word.end + 1) == b'/',
+            // The start of scientific notation, or of digits in groups.
+            b'.' | b',' | b' ' | b'\'' if is_number && word.len() <= 3 && self.byte(word.end + 1).is_ascii_digit() => {
+                true
+            }
+            b'+' => is_bare_mantissa(&self.text[word.clone()]),
+            _ => false,
+        }
+    }
+
+    fn word(&mut self, word: Range<usize>, is_number: bool) -> Option<Candidate> {
+        if !is_number && let Some(candidate) = self.prefixed(&word).or_else(|| self.push_id(&word)) {
+            return Some(candidate);
+        }
+        if self.format().is_some_and(|format| format.wide().is_some()) {
+            return self.wide(&word);
+        }
+        if matches!(self.byte(word.end), b'.' | b'-' | b':')
+            && let Some(candidate) = self.enter_link(&word)
+        {
+            return Some(candidate);
+        }
+        if (word.len() == 8 || wide::of_len(word.len()).is_some())
+            && let Some(candidate) = self.wide(&word)
+        {
+            return Some(candidate);
+        }
+        if is_bare_mantissa(&self.text[word.clone()]) {
+            return self.scientific(&(word.start..word.start + 1));
+        }
+        if let Some(candidate) = self.linkedin_event(&word) {
+            return Some(candidate);
+        }
+        match self.link {
+            // A shortcode can begin with digits and a hyphen.
+            None if is_number && word.len() < 8 && matches!(self.byte(word.end), b'-' | b'_') => {
+                self.code(word.clone()).or_else(|| self.number(word))
+            }
+            _ if is_number => self.number(word),
+            Some(_) => self.encoded_in_link(&word).or_else(|| self.code(word)),
+            None => self.code(word),
+        }
+    }
+}

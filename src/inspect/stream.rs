@@ -1,0 +1,199 @@
+//! Runs the stages over a text that arrives in parts, and keeps the candidates that wait for evidence.
+//!
+//! For hosts that hold the text themselves and take the results at their own pace. Outside the contract.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use super::candidate::{Candidate, Moment, Sink, Value};
+use super::claims::Claims;
+use super::damage::Written;
+use super::decide::Verdicts;
+use super::evidence::{Evidence, Filing};
+use super::explain::Explainer;
+use super::find::{Finder, Next};
+pub use super::finding::Hit;
+use super::format::Format;
+use super::options::Options;
+pub use super::reason::REASONS;
+
+/// How much text after a number is weighed with it, unless the host cannot hold that much.
+pub(super) const HORIZON_BYTES: u64 = 8 << 20;
+/// So many candidates take about 25 MB.
+const MAX_WAITING: usize = 250_000;
+
+#[derive(Debug)]
+struct Queued {
+    candidate: Candidate,
+    filing: Filing,
+    span: Range<u64>,
+    line: u64,
+    /// Its text alone does not decide it.
+    is_open: bool,
+}
+
+/// One result, which lasts until the next.
+#[derive(Debug)]
+pub struct Found<'a> {
+    /// As the host's `locate` counts.
+    pub span: Range<u64>,
+    /// Counted from 1.
+    pub line: u64,
+    /// What it is.
+    pub hit: &'a mut Hit,
+}
+
+/// A search through one text. Its results are the same however the text is divided.
+#[derive(Debug)]
+pub struct Stream {
+    options: Options,
+    claims: Claims,
+    pick: Option<Format>,
+    horizon_bytes: u64,
+    finder: Finder,
+    evidence: Evidence,
+    queue: VecDeque<Queued>,
+    /// The verdicts on the front of the queue, each with the number of candidates that it is for.
+    decided: VecDeque<(Verdicts, usize)>,
+    /// How many at the back of the queue wait for verdicts, and where the piece with the first of them began.
+    waiting: usize,
+    waiting_from: u64,
+    /// How many bytes have been read.
+    position: u64,
+    hit: Hit,
+}
+
+impl Stream {
+    pub(super) fn new(options: Options, horizon_bytes: u64) -> Self {
+        Self {
+            claims: Claims::new(&options),
+            finder: Finder::new(options.clone()),
+            options,
+            pick: None,
+            horizon_bytes,
+            evidence: Evidence::new(),
+            queue: VecDeque::new(),
+            decided: VecDeque::new(),
+            waiting: 0,
+            waiting_from: 0,
+            position: 0,
+            hit: Hit::default(),
+        }
+    }
+
+    /// Puts this layout first for every ambiguous number.
+    pub fn pick(&mut self, format: Format) {
+        self.pick = format.layout().is_some().then_some(format);
+    }
+
+    /// Reads the line that `text` begins with, or a piece of a long one, and returns its length.
+    ///
+    /// That is 0 where more text is needed, or at the end. `locate` turns an offset in `text` into the host's own.
+    #[inline]
+    pub fn read_piece(&mut self, text: &str, is_last: bool, locate: &mut dyn FnMut(usize) -> u64) -> usize {
+        let next = Next::of(text, is_last);
+        // Counted from all the text that it takes to tell the piece, since the host has to hold that too.
+        if self.position + next.reach as u64 - self.waiting_from > self.horizon_bytes || self.waiting >= MAX_WAITING {
+            self.decide();
+        }
+        let Some(piece) = next.piece else {
+            if is_last {
+                self.decide();
+            }
+            return 0;
+        };
+        if self.waiting == 0 {
+            self.waiting_from = self.position;
+        }
+        let Self { finder, evidence, claims, queue, waiting, options, .. } = self;
+        let (line, is_asked) = (finder.line(), options.format.is_some());
+        let len = finder.read(text, piece, &mut Intake { evidence, claims, queue, waiting, is_asked, line, locate });
+        self.position += len as u64;
+        len
+    }
+
+    /// Decides all that waits, on the evidence so far.
+    pub fn decide(&mut self) {
+        if self.waiting == 0 {
+            return;
+        }
+        let first = self.queue.len() - self.waiting;
+        for queued in self.queue.range_mut(first..).filter(|queued| queued.is_open) {
+            if let Value::Number(number) = &mut queued.candidate.value {
+                self.evidence.gather(number, &mut queued.filing, &self.claims);
+            }
+        }
+        self.evidence.release_moments();
+        let open = self.queue.range(first..).filter(|queued| queued.is_open).count();
+        self.decided.push_back((Verdicts::new(&self.evidence, &self.claims), open));
+        self.waiting = 0;
+    }
+
+    /// The next result that is decided: an ID, something that stands for one, or a long number that is passed over.
+    #[inline]
+    pub fn take(&mut self) -> Option<Found<'_>> {
+        while self.queue.len() > self.waiting {
+            let Queued { candidate, filing, span, line, is_open } = self.queue.pop_front()?;
+            let verdicts = self.decided.front_mut().filter(|_| is_open).map(|(verdicts, left)| {
+                *left -= 1;
+                &*verdicts
+            });
+            let explainer = Explainer { options: &self.options, claims: &self.claims, verdicts, pick: self.pick.as_ref() };
+            explainer.explain(candidate, &filing, &mut self.hit);
+            if self.decided.front().is_some_and(|(_, left)| *left == 0) {
+                self.decided.pop_front();
+            }
+            if !self.hit.is_empty() {
+                return Some(Found { span, line, hit: &mut self.hit });
+            }
+        }
+        None
+    }
+
+    /// Where the first result that is still to be taken begins, as the host's `locate` counts.
+    pub fn first_held(&self) -> Option<u64> {
+        self.queue.front().map(|queued| queued.span.start)
+    }
+}
+
+/// Takes what the first stage finds in one piece.
+struct Intake<'a> {
+    evidence: &'a mut Evidence,
+    claims: &'a Claims,
+    queue: &'a mut VecDeque<Queued>,
+    waiting: &'a mut usize,
+    is_asked: bool,
+    line: u64,
+    locate: &'a mut dyn FnMut(usize) -> u64,
+}
+
+impl Sink for Intake<'_> {
+    #[inline]
+    fn candidate(&mut self, mut candidate: Candidate) {
+        let (filing, is_open) = match &mut candidate.value {
+            Value::Number(number) => {
+                let filing = self.evidence.note_number(number, self.claims);
+                let has_format = self.is_asked || number.source.is_some();
+                (filing, !has_format || number.standing.is_doubted() || number.written == Written::Rounded)
+            }
+            Value::Code(code) => (self.evidence.note_code(code), true),
+            _ => (Filing::default(), false),
+        };
+        if is_open {
+            self.evidence.hold_moments();
+        }
+        // Results keep the order of the text, so all that follows an open one waits with it.
+        *self.waiting += usize::from(is_open || *self.waiting > 0);
+        let span = (self.locate)(candidate.span.start)..(self.locate)(candidate.span.end);
+        self.queue.push_back(Queued { candidate, filing, span, line: self.line, is_open });
+    }
+
+    #[inline]
+    fn moment(&mut self, moment: Moment) {
+        self.evidence.note_moment(moment, self.claims);
+    }
+
+    fn foreign(&mut self, id: u64) {
+        self.evidence.note_foreign(id);
+    }
+}

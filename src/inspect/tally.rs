@@ -1,0 +1,149 @@
+//! The sum of what some numbers show, for and against each layout.
+
+use super::candidate::{Moment, Number, Standing};
+use super::claims::{Claims, MAX_CLAIMS};
+use super::damage::Written;
+use super::format::Preset;
+use super::platforms::{self, GRAPH_IDS, HOUR_MS, LowBits, Platform};
+
+/// Zones differ from UTC by whole quarters of an hour, by up to 14 hours, and a 12-hour clock can hide 12 more.
+const ZONE_STEP_MS: i64 = 15 * 60_000;
+const FURTHEST_ZONE_MS: u64 = 26 * HOUR_MS;
+/// An ID is made a little before or after the time in its record.
+const RECORD_LAG_MS: i64 = 10_000;
+/// Instagram's first ID of 2013. A random number from 0 up is often below it, and a post seldom.
+const USUAL_INSTAGRAM_ID: u64 = 360 * 10_u64.pow(15);
+/// Numbers below this are too short for any layout but `safe53`, whose sequence is its last 8 bits.
+const SHORT_ID: u64 = 1 << 50;
+
+/// What the rest of the text says about one number.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Clues {
+    /// The platform that the text gives the same number elsewhere.
+    pub twin: Option<Platform>,
+    /// A bit for each claim under which a time beside it is its own, and for each under which the day is.
+    pub same_time: u16,
+    pub same_day: u16,
+}
+
+impl Clues {
+    #[inline]
+    pub fn compare(&mut self, id: u64, moments: &[Moment], claims: &Claims) {
+        for (index, claim) in claims.list.iter().enumerate().filter(|(_, claim)| claim.fits(id)) {
+            let unix_ms = claim.unix_ms(id);
+            for moment in moments.iter().filter(|moment| moment.unix_ms.abs_diff(unix_ms) <= FURTHEST_ZONE_MS) {
+                let past_ms = (unix_ms.wrapping_sub(moment.unix_ms) as i64 + RECORD_LAG_MS).rem_euclid(ZONE_STEP_MS);
+                let reach_ms = moment.precision_ms as i64 + 2 * RECORD_LAG_MS;
+                self.same_time |= u16::from(reach_ms < ZONE_STEP_MS && past_ms < reach_ms) << index;
+                self.same_day |= 1 << index;
+            }
+        }
+    }
+}
+
+/// For one layout, how many of the numbers have each thing.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Support {
+    /// A possible date. Only these count in the rest.
+    pub fits: u32,
+    /// The sum of their habits' scores.
+    pub habit: u32,
+    pub misfits: u32,
+    pub same_time: u32,
+    pub same_day: u32,
+    pub twins: u32,
+    pub mentions: u32,
+    pub asides: u32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Tally {
+    pub count: u32,
+    pub min: u64,
+    pub max: u64,
+    /// How many have low bits that can be judged, and how many of those show a counter or a machine.
+    pub judged: u32,
+    pub orderly: u32,
+    /// How many end in a small sequence, with no digit in doubt.
+    pub counters: u32,
+    /// How many lie where a platform with random low bits has its IDs.
+    pub crowded: u32,
+    /// How many have another node than the one before.
+    pub node_changes: u32,
+    pub support: [Support; MAX_CLAIMS],
+    last: u64,
+}
+
+impl Tally {
+    #[inline]
+    pub fn add(&mut self, number: &Number, clues: Clues, claims: &Claims) {
+        self.count += 1;
+        if number.standing == Standing::Negative {
+            self.judged += 1;
+            return;
+        }
+        let (id, is_first) = (number.id, self.max == 0);
+        (self.min, self.max) = (if is_first { id } else { self.min.min(id) }, self.max.max(id));
+        self.judge_low_bits(number, is_first);
+        self.node_changes += u32::from(!is_first && (id ^ self.last) >> 12 & 0x3ff != 0);
+        self.last = id;
+
+        let mut is_crowded = false;
+        for (index, claim) in claims.list.iter().enumerate().filter(|(_, claim)| claim.fits(id)) {
+            let support = &mut self.support[index];
+            support.fits += 1;
+            support.same_time += u32::from(clues.same_time >> index & 1);
+            support.same_day += u32::from(clues.same_day >> index & 1);
+            support.twins += u32::from(clues.twin.is_some_and(|twin| claim.is(twin)));
+            if let Some(mention) = number.mention.filter(|mention| claim.is(mention.platform)) {
+                *(if mention.is_aside { &mut support.asides } else { &mut support.mentions }) += 1;
+            }
+            let Some(preset) = claim.preset else { continue };
+            is_crowded |= is_crowded_in(preset, id);
+            if let Some(bits) = number.written.surviving_bits(id) {
+                let (habit, _) = platforms::habit(preset, bits);
+                support.habit += habit;
+                support.misfits += u32::from(platforms::misfit(preset, bits, habit));
+            }
+        }
+        self.crowded += u32::from(is_crowded);
+    }
+
+    /// About one random number in 15 passes for orderly, and nearly every ID with a counter does.
+    #[inline]
+    fn judge_low_bits(&mut self, number: &Number, is_first: bool) {
+        let (id, low) = (number.id, LowBits::of(number.id));
+        let same_site = !is_first && low.site == LowBits::of(self.last).site;
+        let at_platform = low.is_at_discord() || low.is_at_x();
+        let is_orderly = match number.written {
+            Written::Scientific { .. } => return,
+            Written::Rounded | Written::Float => at_platform || same_site,
+            Written::Digits | Written::Code => {
+                let counts = if id < SHORT_ID { id & 0xff < 16 } else { low.counts() };
+                self.counters += u32::from(counts);
+                counts || same_site || (at_platform && low.sequence < 256)
+            }
+        };
+        self.judged += 1;
+        self.orderly += u32::from(is_orderly);
+    }
+
+    /// Whether the low bits are as random numbers have them.
+    pub fn is_disorderly(&self) -> bool {
+        self.orderly * 5 < self.judged * 2
+    }
+
+    pub fn share(&self, count: u32) -> f32 {
+        count as f32 / self.count.max(1) as f32
+    }
+}
+
+/// Whether the number lies in the narrow range that is all the evidence such a layout's IDs can give.
+#[inline(always)]
+pub(super) fn is_crowded_in(preset: Preset, id: u64) -> bool {
+    match preset {
+        Preset::Mastodon | Preset::Tiktok => true,
+        Preset::Instagram => id >= USUAL_INSTAGRAM_ID || GRAPH_IDS.contains(&id),
+        _ => false,
+    }
+}
