@@ -1,17 +1,13 @@
-import { createReadStream } from "node:fs";
-import { EdgeflakeError } from "../src/error.js";
+import { survivingOf } from "../src/inspect/anatomy.js";
+import { Annotator } from "../src/inspect/annotate.js";
 import { CSV, fieldsText, hasExactTime, isoTime, JSON_ARRAY, type Writer } from "../src/inspect/export.js";
-import { FileDecoder } from "../src/inspect/files.js";
 import { Search } from "../src/inspect/search.js";
+import type { Receiver } from "../src/inspect/tape.js";
 import type { Reading } from "../src/inspect/types.js";
 import { type Command, EXIT, Failure } from "./command.js";
+import { isPlainFile, type Part, partsOf, withPauses } from "./input.js";
 import { print } from "./output.js";
-
-const REASONS: Record<string, string> = {
-  ENOENT: "there is no such file",
-  EISDIR: "it is a folder; name a file in it",
-  EACCES: "you have no permission to read it",
-};
+import { printable, Summary } from "./summary.js";
 
 function readingText(reading: Reading, isExact: boolean, role?: string): string {
   const { unixMs, format } = reading;
@@ -23,10 +19,9 @@ const PLAIN: Writer = {
   start: "",
   entry(entry) {
     const { input, role, ambiguous, readings, warnings } = entry;
-    const [best, ...others] = readings;
+    const [best, ...others] = readings.map((reading) => survivingOf(entry, reading));
     const isExact = hasExactTime(entry);
-    // Control characters in a file must not reach the terminal.
-    const id = best?.id ?? input.replace(/\p{C}/gu, "");
+    const id = best?.id ?? printable(input);
     let text = best ? `${id}  ${readingText(best, isExact, role)}${ambiguous ? "  (ambiguous)" : ""}\n` : `${id}\n`;
     for (const other of others) {
       text += `${(other.id === id ? "or" : `or ${other.id}`).padStart(id.length)}  ${readingText(other, isExact)}\n`;
@@ -37,55 +32,101 @@ const PLAIN: Writer = {
   end: "",
 };
 
-/** The text of a file, or of standard input for `-`, with a mark on its last part. */
-async function* partsOf(file: string): AsyncGenerator<[text: string, isLast: boolean]> {
-  const decoder = new FileDecoder();
-  try {
-    for await (const bytes of file === "-" ? process.stdin : createReadStream(file)) {
-      yield [decoder.decode(bytes, false), false];
-    }
-    yield [decoder.decode(new Uint8Array(), true), true];
-  } catch (error) {
-    const { code = "", message } = error as NodeJS.ErrnoException;
-    const reason = error instanceof EdgeflakeError ? message : (REASONS[code] ?? message);
-    throw new Failure(EXIT.failed, `cannot read ${file === "-" ? "standard input" : file}: ${reason}`);
+/** One form of output. */
+interface Report extends Receiver {
+  /** Sees each part of the text before its entries. */
+  push?(text: string): void;
+  /** What can be printed now. Every entry before `givenTo` has come. */
+  take(givenTo: number, isLast: boolean): string;
+  /** Someone may be watching it for each entry. */
+  isLive?: true;
+}
+
+function listing(writer: Writer): Report {
+  let [output, count] = [writer.start, 0];
+  return {
+    isLive: true,
+    entry(entry) {
+      output += writer.entry(entry, count++);
+    },
+    take(_, isLast) {
+      const taken = isLast ? output + writer.end : output;
+      output = "";
+      return taken;
+    },
+  };
+}
+
+function reportFor(flags: Set<string>): Report {
+  const given = [...flags].map((flag) => `--${flag}`);
+  if (given.length > (flags.has("summary") && flags.has("json") ? 2 : 1)) {
+    throw new Failure(EXIT.usage, `give ${given.at(-2)} or ${given.at(-1)}, not both`);
   }
+  if (flags.has("summary")) {
+    const summary = new Summary(flags.has("json"));
+    return {
+      entry: (entry, _, group) => summary.entry(entry, group),
+      passed: (passed) => summary.passed(passed),
+      take: (_, isLast) => (isLast ? summary.text() : ""),
+    };
+  }
+  if (flags.has("annotate")) {
+    const annotator = new Annotator();
+    return {
+      push: (text) => annotator.push(text),
+      entry: (entry, start) => annotator.add(entry, start),
+      take: (givenTo, isLast) => annotator.take(givenTo, isLast),
+    };
+  }
+  return listing(flags.has("json") ? JSON_ARRAY : flags.has("csv") ? CSV : PLAIN);
 }
 
 export const decodeCommand: Command = {
-  usage: "decode [TEXT…] [--file F] [--format F] [--json | --csv]",
-  summary: "Find the IDs in links, logs, JSON or CSV, and show their times and fields.",
+  usage: "decode [TEXT…] [--file F] [--format F] [--prefer L] [--json | --csv | --summary | --annotate]",
+  summary: "Find the IDs in links, logs, JSON, CSV or xlsx, and show their times and fields.",
   help: `
   TEXT…        the text, each argument as a line; with neither this nor --file, standard input
-  --file F     a text file of any size, in UTF-8, UTF-16 or Windows-1252
-  --format F   a preset, layout text, ulid, uuid, objectid, ksuid or tid (default: worked out)
-  --json       one array, with every reading of every ID
+  --file F     a text file of any size, in UTF-8, UTF-16 or Windows-1252, or an xlsx workbook
+  --format F   a preset, layout text, ulid, uuid, objectid, ksuid, tid, typeid, xid, cuid or pushid (default: worked out)
+  --prefer L   your own preset or layout text, which ranks first where the text shows no other
+  --json       one array, with every reading of every ID; with --summary, that as one object
   --csv        a row for each ID, which a spreadsheet neither rounds nor runs
+  --summary    counts by format and node, the IDs that repeat and their lines, and the long numbers passed over
+  --annotate   your own table, row for row, with the times of its IDs in new columns
 `,
-  values: ["file", "format"],
-  flags: ["json", "csv"],
+  values: ["file", "format", "prefer"],
+  flags: ["json", "csv", "summary", "annotate"],
   async run({ values, flags, words }) {
-    const file = values.get("file");
-    if (flags.size > 1) throw new Failure(EXIT.usage, "give --json or --csv, not both");
+    const [file, report] = [values.get("file"), reportFor(flags)];
     if (file !== undefined && words.length > 0) throw new Failure(EXIT.usage, "give text or --file, not both");
-    const writer = flags.has("json") ? JSON_ARRAY : flags.has("csv") ? CSV : PLAIN;
-    const search = new Search(values.get("format"), Date.now());
+    let [found, isEmpty] = [false, true];
+    const entry: Receiver["entry"] = (entry, start, group) => {
+      found ||= entry.readings.length > 0;
+      report.entry(entry, start, group);
+    };
+    const options = { format: values.get("format"), prefer: values.get("prefer"), nowUnixMs: Date.now() };
+    const search = new Search(options, { ...report, entry });
     const hasText = words.length > 0 && words.join() !== "-";
     if (!hasText && file === undefined && process.stdin.isTTY) console.error("Paste the text, then press Ctrl-D.");
 
-    let [output, count, found, isEmpty] = [writer.start, 0, false, true];
-    for await (const [text, isLast] of hasText ? [[words.join("\n"), true] as const] : partsOf(file ?? "-")) {
-      isEmpty &&= text.trim() === "";
-      for (const entry of search.read(text, isLast)) {
-        output += writer.entry(entry, count++);
-        found ||= entry.readings.length > 0;
+    const parts = hasText ? [[`${words.join("\n")}\n`, true] as Part] : partsOf(file ?? "-");
+    const mayPause = report.isLive && !Array.isArray(parts) && (file === undefined || !isPlainFile(file));
+    for await (const part of mayPause ? withPauses(parts) : parts) {
+      if (part) {
+        isEmpty &&= part[0].trim() === "";
+        report.push?.(part[0]);
+        search.push(...part);
+      } else search.decide();
+      while (search.step()) {
+        const output = report.take(search.givenTo, false);
+        if (output !== "") await print(output);
       }
-      await print(isLast ? output + writer.end : output);
-      output = "";
     }
+    await print(report.take(search.givenTo, true));
     if (found) return;
     if (isEmpty) throw new Failure(EXIT.failed, "no ID was found: the input is empty");
     const advice = hasText ? "to read a file, use --file; " : "";
-    throw new Failure(EXIT.failed, `no ID was found; ${advice}to read short numbers, give their --format`);
+    const passed = flags.has("summary") ? "" : "; --summary shows the long numbers that were passed over";
+    throw new Failure(EXIT.failed, `no ID was found; ${advice}to read short numbers, give their --format${passed}`);
   },
 };

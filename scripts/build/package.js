@@ -5,6 +5,7 @@ import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs
 import { join } from "node:path";
 import { root, run } from "../lib/shell.js";
 import { bundle } from "./bundle.js";
+import { buildWorkbookReader } from "./workbook.js";
 
 /** @type {Record<string, Omit<Parameters<typeof bundle>[0], "outdir">>} */
 const BUILDS = {
@@ -25,7 +26,9 @@ export async function buildPackage() {
     // An entry that is built on the main one imports it, so that there is one `Snowflake` class.
     await bundle({ entryPoints, outdir: `dist/${build}`, external: [...external, "./index.js"], ...options });
   }
-  await bundle({ entryPoints: { cli: "js/cli/main.ts" }, outdir: "dist", external, wasm: "inline", platform: "node" });
+  const cli = { entryPoints: { cli: "js/cli/main.ts" }, external: [...external, "./workbook.js"] };
+  await bundle({ ...cli, outdir: "dist", wasm: "inline", platform: "node" });
+  await buildWorkbookReader({ entryPoints: ["js/cli/workbook.ts"], outdir: "dist" });
 
   // TypeScript looks for a declaration beside its module, and takes its format from the nearest package.json.
   const types = join(root, "build/types");

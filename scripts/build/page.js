@@ -4,6 +4,7 @@ import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { root } from "../lib/shell.js";
 import { bundle } from "./bundle.js";
+import { buildWorkbookReader } from "./workbook.js";
 
 /** With no `connect-src`, the browser itself keeps the page from sending anything. */
 const POLICY = [
@@ -22,6 +23,12 @@ export async function buildPage() {
   // A classic script with the wasm inside needs no fetch and no MIME type, so it also runs from a file: URL.
   const entryPoints = { app: "www/src/main.ts", style: "www/styles/index.css" };
   await bundle({ entryPoints, outdir, wasm: "inline", format: "iife", minify: true });
+  await buildWorkbookReader({
+    entryPoints: ["js/src/inspect/workbook.ts"],
+    outdir,
+    format: "iife",
+    globalName: "edgeflakeWorkbook",
+  });
   cpSync(join(root, "www/icon.svg"), join(root, outdir, "icon.svg"));
   for (const file of ["index.html", "_headers"]) {
     const template = readFileSync(join(root, "www", file), "utf8");

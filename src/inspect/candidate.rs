@@ -15,6 +15,8 @@ pub(super) struct Candidate {
     pub role: Option<&'static str>,
     /// It begins with a type and `_`.
     pub has_prefix: bool,
+    /// It is a number, written just as [`Reading::id`] would write it.
+    pub is_canonical: bool,
     pub value: Value,
 }
 
@@ -34,7 +36,7 @@ pub(super) enum Value {
 impl Candidate {
     #[inline]
     pub fn new(span: Range<usize>, role: Option<&'static str>, value: Value) -> Self {
-        Self { span, role, has_prefix: false, value }
+        Self { span, role, has_prefix: false, is_canonical: false, value }
     }
 
     pub fn unreadable(span: Range<usize>, code: WarningCode, message: &'static str) -> Self {
@@ -46,6 +48,8 @@ impl Candidate {
 pub(super) type GroupName = u32;
 /// The group of values that have no key, such as those alone on their lines.
 pub(super) const UNNAMED: GroupName = 0;
+/// Names up to this are the columns of a table without heads.
+pub(super) const LAST_UNNAMED_COLUMN: GroupName = 8;
 
 /// A value of 64 bits, in whatever digits it was written.
 #[derive(Clone, Copy, Debug)]

@@ -81,7 +81,10 @@ impl Verdicts {
         let alone = Setting { latest_unix_ms: evidence.latest_unix_ms, ..Setting::default() };
         let setting = Setting { siblings: siblings(evidence, claims, &alone), ..alone };
         let groups = evidence.groups.iter().enumerate();
-        Self { groups: groups.map(|(index, group)| verdict(group, index == STRAYS, claims, &setting)).collect(), setting }
+        Self {
+            groups: groups.map(|(index, group)| verdict(group, index == STRAYS, claims, &setting)).collect(),
+            setting,
+        }
     }
 
     /// Clears a number of the doubt that its looks or its key cast on it, or gives the reason that stands.
@@ -120,7 +123,13 @@ impl Verdicts {
         self.rank_alone(number, filing, verdict, claims)
     }
 
-    fn rank_alone(&self, number: &Number, filing: &Filing, verdict: &Verdict, claims: &Claims) -> Result<Ranking, Reason> {
+    fn rank_alone(
+        &self,
+        number: &Number,
+        filing: &Filing,
+        verdict: &Verdict,
+        claims: &Claims,
+    ) -> Result<Ranking, Reason> {
         let (id, mut tally, mut setting) = (number.id, Tally::default(), self.setting);
         let is_scattered = matches!(verdict.pattern, Pattern::Scattered);
         if is_scattered && !verdict.is_mixed && filing.clues.twin.is_none() {
@@ -147,7 +156,9 @@ impl Verdicts {
                 let is_crowded = claims.list[*index].preset.is_some_and(|preset| is_crowded_in(preset, id));
                 match verdict.pattern {
                     Pattern::Scattered if !is_striking => return Err(Reason::Scattered),
-                    Pattern::Alike { is_orderly: false, .. } if !is_shown && !is_crowded => return Err(Reason::NoLayout),
+                    Pattern::Alike { is_orderly: false, .. } if !is_shown && !is_crowded => {
+                        return Err(Reason::NoLayout);
+                    }
                     Pattern::Alike { .. } => {}
                     _ if is_shown || insists => {}
                     _ if number.mention.is_some_and(|mention| mention.platform == Platform::Foreign) => {
@@ -300,7 +311,8 @@ fn is_due(id: u64, claims: &Claims) -> bool {
 fn add_future(ranking: &mut Ranking, id: u64, claims: &Claims) {
     let mut taken = 0_u32;
     loop {
-        let future = claims.list.iter().enumerate().filter(|(index, claim)| id >= claim.future_id && taken >> index & 1 == 0);
+        let future =
+            claims.list.iter().enumerate().filter(|(index, claim)| id >= claim.future_id && taken >> index & 1 == 0);
         match future.min_by_key(|(_, claim)| claim.unix_ms(id)) {
             Some((index, claim)) if id < claim.far_future_id || ranking.len < 2 => {
                 ranking.push(index, Reason::Future);

@@ -9,6 +9,7 @@ use super::claims::{Claims, MAX_CLAIMS};
 use super::damage::{self, Damage, Written};
 use super::platforms::{DAY_MS, Platform};
 use super::reason::Reason;
+use super::recent::Recent;
 use super::tally::{Clues, Tally};
 
 /// With fewer different numbers, a group shows nothing that each of them does not.
@@ -18,8 +19,8 @@ pub(super) const STRAYS: usize = 0;
 const MAX_GROUPS: usize = 4096;
 /// How many times, before a number and after it, count as beside it.
 const NEIGHBOURS: usize = 3;
-/// Tables of the numbers seen lately have 2 to this power of places.
-const TABLE_BITS: u32 = 14;
+/// More would change no verdict, and could overflow a sum.
+const MAX_TALLIED: u32 = 100_000_000;
 /// Rounding seldom strikes so few of a group.
 const SOUND_FOR_EACH_SUSPECT: u32 = 20;
 
@@ -54,29 +55,6 @@ pub(super) struct Filing {
     pub clues: Clues,
     /// How many moments came before it.
     moments: u32,
-}
-
-/// Numbers seen lately. One takes the place of another that has the same hash.
-#[derive(Debug, Default)]
-struct Recent<T>(Vec<(u64, T)>);
-
-impl<T: Copy + Default> Recent<T> {
-    fn index(number: u64) -> usize {
-        (number.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - TABLE_BITS)) as usize
-    }
-
-    #[inline]
-    fn get(&self, number: u64) -> Option<T> {
-        self.0.get(Self::index(number)).filter(|(held, _)| *held == number).map(|(_, value)| *value)
-    }
-
-    #[inline]
-    fn put(&mut self, number: u64, value: T) {
-        if self.0.is_empty() {
-            self.0 = vec![(0, T::default()); 1 << TABLE_BITS];
-        }
-        self.0[Self::index(number)] = (number, value);
-    }
 }
 
 #[derive(Debug)]
@@ -228,9 +206,6 @@ impl Evidence {
         self.moments_needed = 0;
     }
 }
-
-/// More would change no verdict, and could overflow a sum.
-const MAX_TALLIED: u32 = 100_000_000;
 
 #[inline(always)]
 fn more(count: u32) -> u32 {

@@ -110,7 +110,8 @@ impl Explainer<'_> {
         let slack_ms = if self.options.format.is_some() { YEAR_MS } else { DAY_MS };
         let is_late = unix_ms > 0 && unix_ms as u64 > self.options.now_unix_ms.saturating_add(slack_ms);
         // These two are found by their shape, whatever their date.
-        let is_early = matches!(best.format.wide(), Some(Wide::Uuid | Wide::Ulid)) && unix_ms < year_unix_ms(1990) as i64;
+        let is_early =
+            matches!(best.format.wide(), Some(Wide::Uuid | Wide::Ulid)) && unix_ms < year_unix_ms(1990) as i64;
         // A guess is marked as one already, and its reason says that it lies in the future.
         if (is_late || is_early) && others.is_empty() {
             let when = if is_late { "is in the future" } else { "is older than the format" };

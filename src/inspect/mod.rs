@@ -21,6 +21,7 @@
 mod find;
 
 mod evidence;
+mod recent;
 mod tally;
 
 mod decide;

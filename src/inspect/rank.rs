@@ -5,7 +5,7 @@
 
 use super::claims::{Claim, Claims, MAX_CLAIMS};
 use super::format::Preset;
-use super::platforms::{DAY_MS, HOUR_MS, LowBits, MONTH_MS};
+use super::platforms::{DAY_MS, GRAPH_IDS, HOUR_MS, LowBits, MONTH_MS};
 use super::reason::Reason;
 use super::tally::{Support, Tally};
 
@@ -82,12 +82,13 @@ fn settling(tally: &Tally, support: &Support) -> Option<Reason> {
 fn age(tally: &Tally, claim: &Claim, now_unix_ms: u64, setting: &Setting) -> (f32, Reason) {
     // Discord has no such worker, so the date is a coincidence.
     let is_alien = claim.preset == Some(Preset::Discord) && LowBits::of(tally.max).site > 7;
+    let is_graph = claim.preset == Some(Preset::Instagram) && GRAPH_IDS.contains(&tally.max);
     match now_unix_ms.saturating_sub(claim.unix_ms(tally.max)) {
         _ if !claim.fits(tally.max) || is_alien => (0.0, Reason::Possible),
         age_ms if age_ms < HOUR_MS => (20.0, Reason::LastHour),
         age_ms if age_ms < DAY_MS && !setting.is_outvoted => (9.0, Reason::LastDay),
         age_ms if age_ms < 7 * DAY_MS && !setting.is_outvoted => (5.0, Reason::LastWeek),
-        _ if tally.max < claim.second_month_id => (-9.0, Reason::FirstMonth),
+        _ if tally.max < claim.second_month_id && !is_graph => (-9.0, Reason::FirstMonth),
         _ => (0.0, Reason::Possible),
     }
 }

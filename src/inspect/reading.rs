@@ -82,7 +82,9 @@ impl Reading {
     /// The ID as canonical text: decimal for a layout, lower case for a UUID or ObjectId, upper case for a ULID.
     pub fn id(&self) -> String {
         match self.format.0 {
-            Kind::Wide(format) => String::from(self.prefix.as_deref().unwrap_or("")) + &wide::canonical(format, self.wide_bits()),
+            Kind::Wide(format) => {
+                String::from(self.prefix.as_deref().unwrap_or("")) + &wide::canonical(format, self.wide_bits())
+            }
             _ => self.low.to_string(),
         }
     }
@@ -139,7 +141,9 @@ impl Reading {
     pub(super) fn why_timeless(&self) -> &'static str {
         match self.format.0 {
             Kind::Wide(Wide::Uuid) => "This UUID holds no time: only versions 1, 6 and 7 do.",
-            Kind::Wide(Wide::TypeId) => "This TypeID holds no time: only one made from a UUID of version 1, 6 or 7 does.",
+            Kind::Wide(Wide::TypeId) => {
+                "This TypeID holds no time: only one made from a UUID of version 1, 6 or 7 does."
+            }
             Kind::Preset(Preset::Twitter) => "IDs up to 29700859247 predate Snowflake on X, and hold no time.",
             _ => "The platform took this ID from a counter, so it holds no time.",
         }

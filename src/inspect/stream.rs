@@ -5,7 +5,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use super::candidate::{Candidate, Moment, Sink, Value};
+use super::candidate::{Candidate, LAST_UNNAMED_COLUMN, Moment, Sink, Value};
 use super::claims::Claims;
 use super::damage::Written;
 use super::decide::Verdicts;
@@ -39,6 +39,10 @@ pub struct Found<'a> {
     pub span: Range<u64>,
     /// Counted from 1.
     pub line: u64,
+    /// The same for numbers under one key or head, and 0 for all else.
+    pub group: u32,
+    /// Its text is the ID of its first reading.
+    pub is_canonical: bool,
     /// What it is.
     pub hit: &'a mut Hit,
 }
@@ -138,13 +142,19 @@ impl Stream {
                 *left -= 1;
                 &*verdicts
             });
-            let explainer = Explainer { options: &self.options, claims: &self.claims, verdicts, pick: self.pick.as_ref() };
+            let explainer =
+                Explainer { options: &self.options, claims: &self.claims, verdicts, pick: self.pick.as_ref() };
+            let group = match &candidate.value {
+                Value::Number(number) if number.group > LAST_UNNAMED_COLUMN => number.group,
+                _ => 0,
+            };
+            let is_canonical = candidate.is_canonical;
             explainer.explain(candidate, &filing, &mut self.hit);
             if self.decided.front().is_some_and(|(_, left)| *left == 0) {
                 self.decided.pop_front();
             }
             if !self.hit.is_empty() {
-                return Some(Found { span, line, hit: &mut self.hit });
+                return Some(Found { span, line, group, is_canonical, hit: &mut self.hit });
             }
         }
         None

@@ -171,10 +171,9 @@ pub(super) fn canonical(format: Wide, id: Bits) -> String {
         Wide::Tid => SORTABLE32.write(id.bits, 13),
         Wide::TypeId => CROCKFORD.write(id.bits, 26).to_ascii_lowercase(),
         Wide::Xid => BASE32_HEX.write(id.bits << 4, 20),
-        Wide::Cuid => CUID_FIELDS
-            .iter()
-            .zip(CUID_DIGITS)
-            .fold("c".into(), |text: String, (&(_, bits, shift), len)| text + &BASE36.write(field(id, bits, shift), len)),
+        Wide::Cuid => CUID_FIELDS.iter().zip(CUID_DIGITS).fold("c".into(), |text: String, (&(_, bits, shift), len)| {
+            text + &BASE36.write(field(id, bits, shift), len)
+        }),
         Wide::PushId => SORTABLE64.write(id.bits, 20),
     }
 }
@@ -194,8 +193,12 @@ pub(super) fn fields(format: Wide, bits: u128) -> &'static [Field] {
         (Wide::Uuid | Wide::TypeId, Some(6)) => {
             &[("time_high", 32, 96), ("time_mid", 16, 80), VERSION, ("time_low", 12, 64), VARIANT, CLOCK, NODE]
         }
-        (Wide::Uuid | Wide::TypeId, Some(7)) => &[("time", 48, 80), VERSION, ("rand_a", 12, 64), VARIANT, ("rand_b", 62, 0)],
-        (Wide::Uuid | Wide::TypeId, Some(_)) => &[("data_a", 48, 80), VERSION, ("data_b", 12, 64), VARIANT, ("data_c", 62, 0)],
+        (Wide::Uuid | Wide::TypeId, Some(7)) => {
+            &[("time", 48, 80), VERSION, ("rand_a", 12, 64), VARIANT, ("rand_b", 62, 0)]
+        }
+        (Wide::Uuid | Wide::TypeId, Some(_)) => {
+            &[("data_a", 48, 80), VERSION, ("data_b", 12, 64), VARIANT, ("data_c", 62, 0)]
+        }
         (Wide::Uuid | Wide::TypeId, None) => &[("data", 128, 0)],
     }
 }

@@ -44,7 +44,7 @@ export function pageTest(name, body, options = {}) {
     context.on("weberror", (error) => problems.push(error.error().stack));
     context.on("console", (message) => message.type() === "error" && problems.push(message.text()));
     context.on("request", (request) => {
-      if (!/^(file:.*|(app\.js|style\.css|icon\.svg)?)$/.test(request.url().replace(url, "")))
+      if (!/^(file:.*|(app\.js|workbook\.js|style\.css|icon\.svg)?)$/.test(request.url().replace(url, "")))
         problems.push(request.url());
     });
     try {

@@ -58,11 +58,28 @@ export function stats(items: [label: string, value: string, note?: string][]): H
 
 export const count = (value: number) => value.toLocaleString("en");
 
-/** Lets the browser paint and take input. A timer would be slowed down in a tab that is not in front. */
-export function breathe(): Promise<unknown> {
-  const { port1, port2 } = new MessageChannel();
-  port2.postMessage(null);
-  return new Promise((resolve) => {
-    port1.onmessage = () => resolve(port1.close());
-  });
+/** `1 ID`, `2 IDs`. */
+export const counted = (value: number, one: string, many: string) => `${count(value)} ${value === 1 ? one : many}`;
+
+const WORK_MS = 12;
+/** A tab that is not in front draws no frames. */
+const FRAME_WAIT_MS = 50;
+
+/** Returns a function for long work to await often. Now and then it lets the browser draw a frame, and says so. */
+export function pacer(): () => Promise<boolean> {
+  let since = performance.now();
+  return async () => {
+    if (performance.now() - since < WORK_MS) return false;
+    await new Promise((resolve) => {
+      // A message is handled after the frame, and is not slowed down in the background as a timer is.
+      const { port1, port2 } = new MessageChannel();
+      port1.onmessage = () => resolve(port1.close());
+      const wake = () => port2.postMessage(null);
+      if (document.hidden) return wake();
+      requestAnimationFrame(wake);
+      setTimeout(wake, FRAME_WAIT_MS);
+    });
+    since = performance.now();
+    return true;
+  };
 }

@@ -21,6 +21,10 @@ const LABELS = new Map(
     objectid: "MongoDB ObjectId",
     ksuid: "KSUID",
     tid: "Bluesky TID",
+    typeid: "TypeID",
+    xid: "xid",
+    cuid: "CUID",
+    pushid: "Firebase push ID",
   }),
 );
 const CUSTOM = "custom";
@@ -28,7 +32,32 @@ const CUSTOM = "custom";
 export const FORMATS: string[] = call((wasm) => wasm.format_names());
 export const PRESETS = FORMATS.slice(0, FORMATS.indexOf("ulid"));
 
-export const formatLabel = (format: string) => LABELS.get(format) ?? (format.includes("=") ? "Custom layout" : format);
+/** The preset's name, or the text as readings give it. */
+function nameOf(layout: string): string | undefined {
+  try {
+    const { text } = describeLayout(layout);
+    return PRESETS.find((preset) => describeLayout(preset).text === text) ?? text;
+  } catch {
+    return undefined;
+  }
+}
+
+export function presetOf(layout: string): string | undefined {
+  const name = nameOf(layout);
+  return PRESETS.find((preset) => preset === name);
+}
+
+/** The layout of the Worker that serves this page, which writes it into the page itself. */
+export const OWN_LAYOUT = nameOf(
+  document.querySelector<HTMLMetaElement>('meta[name="edgeflake-layout"]')?.content ?? "",
+);
+
+export function formatLabel(format: string): string {
+  return (
+    LABELS.get(format) ??
+    (format === OWN_LAYOUT ? "This Worker's layout" : format.includes("=") ? "Custom layout" : format)
+  );
+}
 
 export const formatOptions = (formats: string[]) => formats.map((format) => new Option(formatLabel(format), format));
 
@@ -41,7 +70,7 @@ export class FormatPicker {
     this.#select = byId(selectId);
     this.#text = byId(textId);
     this.#select.append(...options, new Option("Custom layout…", CUSTOM));
-    this.#text.value = describeLayout("default").text;
+    this.#text.value = describeLayout(OWN_LAYOUT ?? "default").text;
     this.#select.addEventListener("change", () => {
       this.#showText();
       onChange();
@@ -49,18 +78,28 @@ export class FormatPicker {
     this.#text.addEventListener("input", onChange);
   }
 
+  get isCustom(): boolean {
+    return this.#select.value === CUSTOM;
+  }
+
   get value(): string {
-    return this.#select.value === CUSTOM ? this.#text.value : this.#select.value;
+    return this.isCustom ? this.#text.value : this.#select.value;
   }
 
   set value(format: string) {
     const listed = format !== CUSTOM && [...this.#select.options].some(({ value }) => value === format);
-    this.#select.value = listed ? format : CUSTOM;
-    if (!listed) this.#text.value = format;
+    if (listed) this.#select.value = format;
+    else this.setText(format);
+    this.#showText();
+  }
+
+  setText(text: string): void {
+    this.#select.value = CUSTOM;
+    this.#text.value = text;
     this.#showText();
   }
 
   #showText(): void {
-    byId(`${this.#text.id}-field`).hidden = this.#select.value !== CUSTOM;
+    byId(`${this.#text.id}-field`).hidden = !this.isCustom;
   }
 }

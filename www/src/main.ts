@@ -1,3 +1,4 @@
+import { startRouting } from "./address.js";
 import { startDecoder } from "./decoder/index.js";
 import { byId } from "./dom.js";
 import { recall, remember } from "./settings.js";
@@ -23,22 +24,9 @@ function startTheme(): void {
 }
 
 startTheme();
-const decoder = startDecoder();
-startRange();
-startDesigner(decoder.useLayout);
-
-/** The fragment names a tool, or holds a shared paste. Browsers never send it to the host. */
-function route(): void {
-  const fragment = location.hash.slice(1);
-  const tool = fragment === "range" || fragment === "designer" ? fragment : "decode";
-  for (const section of document.querySelectorAll<HTMLElement>("[data-tool]")) {
-    section.hidden = section.dataset.tool !== tool;
-  }
-  for (const link of document.querySelectorAll<HTMLAnchorElement>("nav a")) {
-    link.ariaCurrent = link.hash === `#${tool}` ? "page" : null;
-  }
-  if (tool === "decode") decoder.show(new URLSearchParams(fragment));
-}
-
-addEventListener("hashchange", route);
-route();
+const [decode, range] = [startDecoder(), startRange()];
+const designer = startDesigner((layout) => {
+  range.useLayout(layout);
+  decode.useLayout(layout);
+});
+startRouting({ decode, range, designer });

@@ -1,4 +1,4 @@
-// The theme and the time zone outlive a visit. Nothing that was pasted does.
+// The theme and the time zone outlive a visit. Nothing that was pasted is stored.
 
 export function recall(key: "theme" | "zone"): string | null {
   try {

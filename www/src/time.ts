@@ -2,6 +2,7 @@
 
 import { isoTime } from "../../js/src/inspect/export.js";
 import { recall, remember } from "./settings.js";
+import { LOCAL_ZONE, zoneOption, zoneOptions } from "./zones.js";
 
 const DAY_MS = 86_400_000;
 const UNITS: [unit: Intl.RelativeTimeFormatUnit, short: string, ms: number][] = [
@@ -15,9 +16,7 @@ const UNITS: [unit: Intl.RelativeTimeFormatUnit, short: string, ms: number][] = 
 /** The end of the year 9999. Only a wrong layout gives a later time, and it is shown in UTC. */
 const MAX_ZONED_UNIX_MS = 253_402_214_400_000;
 
-const LOCAL_ZONE = new Intl.DateTimeFormat().resolvedOptions().timeZone;
-const ZONES = [...new Set([LOCAL_ZONE, "UTC", ...Intl.supportedValuesOf("timeZone")])];
-const relativeFormat = new Intl.RelativeTimeFormat("en", { numeric: "auto" });
+const relativeFormat = new Intl.RelativeTimeFormat("en");
 const listeners: (() => void)[] = [];
 
 let offsetFormat: Intl.DateTimeFormat;
@@ -37,12 +36,11 @@ export function setZone(name: string | null): void {
 setZone(recall("zone"));
 
 export function zonePicker(select: HTMLSelectElement, onChange: () => void): void {
-  const option = (name: string) => new Option(name.replaceAll("_", " "), name);
   const follow = () => {
-    if (![...select.options].some(({ value }) => value === zone)) select.add(option(zone));
+    if (![...select.options].some(({ value }) => value === zone)) select.add(zoneOption(zone));
     select.value = zone;
   };
-  select.append(...ZONES.map(option));
+  select.append(...zoneOptions());
   select.addEventListener("change", () => {
     remember("zone", select.value);
     setZone(select.value);
@@ -71,12 +69,12 @@ export function zonedIsoTime(unixMs: number): string {
   return `${wallTime(unixMs).replace(" ", "T")}${offset < 0 ? "-" : "+"}${isoTime(Math.abs(offset)).slice(11, 16)}`;
 }
 
-/** The moment at which the zone's clocks show `wall`. Of an hour that repeats, the first; of one skipped, the next. */
-export function fromWallTime(wall: string): number {
+/** The moment at which the zone's clocks show `wall`. Of an hour that repeats, the first; of one skipped, none. */
+export function fromWallTime(wall: string): number | undefined {
   const asUtc = Date.parse(`${wall}Z`);
   if (Number.isNaN(asUtc)) return asUtc;
   const [before, after] = [-DAY_MS, DAY_MS].map((step) => asUtc - offsetMs(asUtc + step));
-  return [before, after].find((unixMs) => unixMs + offsetMs(unixMs) === asUtc) ?? before;
+  return [before, after].find((unixMs) => unixMs + offsetMs(unixMs) === asUtc);
 }
 
 export function longDate(unixMs: number): string {
@@ -91,7 +89,10 @@ export function clockTime(unixMs: number): string {
 export function relativeTime(unixMs: number): string {
   const aheadMs = unixMs - Date.now();
   const [unit, , ms] = UNITS.find(([, , ms]) => Math.abs(aheadMs) >= ms) ?? UNITS[5];
-  return relativeFormat.format(Math.trunc(aheadMs / ms), unit);
+  if (Math.abs(aheadMs) < 1000) return "now";
+  // Days are counted on the calendar, so that they agree with the date beside them.
+  const day = (time: number) => Math.floor((time + offsetMs(time)) / DAY_MS);
+  return relativeFormat.format((unit === "day" && day(unixMs) - day(Date.now())) || Math.trunc(aheadMs / ms), unit);
 }
 
 /** The two largest units: `2 y 3 mo`, `5 min 2 s`, `40 ms`. */

@@ -4,3 +4,4 @@
 pub mod anatomy;
 pub mod layouts;
 pub mod search;
+mod tape;

@@ -1,5 +1,6 @@
 // Entries as CSV and JSON, for the page and the CLI.
 
+import { type Survivor, survivingOf } from "./anatomy.js";
 import type { Entry, Reading } from "./types.js";
 
 /** Writes a document in parts. `start`, then `entry` for each, then `end`. */
@@ -26,27 +27,34 @@ export function fieldsText({ fields }: Reading): string {
 /** False where scientific notation has left only a range of times, of which `unixMs` is the middle. */
 export const hasExactTime = ({ warnings }: Entry) => warnings.every(({ code }) => code !== "SCIENTIFIC");
 
-const quoted = (cell: string) => (/[",;\r\n\t]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
+export const quoted = (cell: string) => (/[",;|\r\n\t]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
 
 /**
  * A spreadsheet rounds what looks like a number, quoted or not, and runs what looks like a formula. An apostrophe in
  * front stops both. Only text with a letter that no number has goes without.
  */
-const asText = (cell: string) =>
+export const asText = (cell: string) =>
   cell === "" || (/^\w[\w:/.-]*$/.test(cell) && /[a-df-z]/i.test(cell)) ? cell : `'${cell}`;
+
+/** A time for a cell. Where damage has left only a range, that is written `from/to`. */
+export function timeCell({ unixMs, unixMsRange }: Survivor): string {
+  const times = unixMsRange ?? (unixMs === null ? [] : [unixMs]);
+  return times.map((time) => isoTime(time).replace(/^\+/, "")).join("/");
+}
 
 export const CSV: Writer = {
   start: "line,input,id,format,role,time,unix_ms,fields,ambiguous,warnings\r\n",
-  entry({ line, input, role = "", ambiguous, readings: [best], warnings }) {
-    const unixMs = best?.unixMs ?? null;
+  entry(entry) {
+    const { line, input, role = "", ambiguous, readings, warnings } = entry;
+    const best = readings.length > 0 ? survivingOf(entry, readings[0]) : undefined;
     const cells = [
       `${line}`,
       asText(input),
       asText(best?.id ?? ""),
       best?.format ?? "",
       role,
-      unixMs === null ? "" : isoTime(unixMs).replace(/^\+/, ""),
-      `${unixMs ?? ""}`,
+      best ? timeCell(best) : "",
+      best?.unixMsRange ? "" : `${best?.unixMs ?? ""}`,
       best ? fieldsText(best) : "",
       `${ambiguous}`,
       warnings.map(({ code, message }) => `${code}: ${message}`).join(" "),

@@ -1,16 +1,23 @@
 // From a file's bytes to its text, for the library, the page and the CLI.
 
 import { EdgeflakeError } from "../error.js";
+import { utf8 } from "./runtime.js";
 
 const MB = 1 << 20;
 const MAX_BYTES = 50 * MB;
 const SNIFFED_BYTES = 4096;
+/** Room for the names of 10,000 parts. */
+const ZIP_DIRECTORY_BYTES = MB;
 
 const SAVE_AS_CSV =
   "format the ID column as Text, save the sheet as CSV and use that file, or copy the cells and paste them";
 const COPY_THE_TEXT = "copy the text out of it and paste that";
 const SIGNATURES: [start: string, kind: string, remedy: string][] = [
-  ["PK\x03\x04", "an xlsx workbook or another zip archive", `${SAVE_AS_CSV}; unpack any other archive first`],
+  [
+    "PK\x03\x04",
+    "an xlsx workbook or another zip archive",
+    `the page and the CLI read a sound xlsx; otherwise ${SAVE_AS_CSV}; unpack any other archive first`,
+  ],
   ["\xd0\xcf\x11\xe0", "an xls workbook or another Office file", SAVE_AS_CSV],
   ["\x1f\x8b", "a gzip archive", "unpack it first"],
   ["%PDF-", "a PDF", COPY_THE_TEXT],
@@ -31,7 +38,15 @@ export function checkSize(bytes: number): void {
 /** Measures in UTF-8, but only a text whose length leaves the answer open. */
 export function checkTextSize(text: string): void {
   checkSize(text.length);
-  if (text.length * 3 > MAX_BYTES) checkSize(new TextEncoder().encode(text).length);
+  if (text.length * 3 > MAX_BYTES) checkSize(utf8(text).length);
+}
+
+/** Whether a file begins as a zip archive does, and so may be a workbook. */
+export const isZip = (head: Uint8Array) => String.fromCharCode(...head.subarray(0, 4)) === SIGNATURES[0][0];
+
+/** Whether the end of a zip archive lists a workbook's main part, so that the reader of workbooks is worth loading. */
+export function isWorkbook(bytes: Uint8Array): boolean {
+  return isZip(bytes) && new TextDecoder().decode(bytes.subarray(-ZIP_DIRECTORY_BYTES)).includes("xl/workbook.xml");
 }
 
 function notText(kind: string, remedy: string): EdgeflakeError {

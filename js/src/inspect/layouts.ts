@@ -17,9 +17,9 @@ export interface LayoutFacts {
 }
 
 export interface InferredEpoch {
-  exactUnixMs: number;
-  /** A preset's epoch or a round time within a minute of the exact one, else that one. */
-  likelyUnixMs: number;
+  /** The exact epoch, and a usual one within the time's precision of it, else the same. Null if it is before 1970. */
+  unixMs: [exact: number, likely: number] | null;
+  /** A preset under which the ID has that time, whatever its bits. */
   preset: string | null;
 }
 
@@ -27,8 +27,8 @@ const YEAR_MS = 365.2425 * 86_400_000;
 
 export const describeLayout = (layout: string): LayoutFacts => call((wasm) => wasm.describe(layout));
 
-export const inferEpoch = (layout: string, id: string, unixMs: number): InferredEpoch =>
-  call((wasm) => wasm.infer_epoch(layout, id, unixMs));
+export const inferEpoch = (layout: string, id: string, unixMs: number, precisionMs: number): InferredEpoch =>
+  call((wasm) => wasm.infer_epoch(layout, id, unixMs, precisionMs));
 
 export const idBounds = (layout: string, fromUnixMs: number, toUnixMs: number): [min: string, max: string] =>
   call((wasm) => wasm.bounds(layout, fromUnixMs, toUnixMs));

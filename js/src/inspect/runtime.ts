@@ -1,18 +1,16 @@
 import * as glue from "#wasm/inspect/glue.js";
 import load from "#wasm/inspect/inspect.wasm";
-import { fromWasm } from "../error.js";
+import { Instance } from "../instance.js";
+import { TextEncoder } from "../utf8.js";
 
 /** @internal */
-export const { memory } = glue.initSync({ module: load() });
+export const instance = new Instance(glue, load);
 
 /**
- * Calls into the wasm, and turns a refusal into an `EdgeflakeError`.
+ * Calls into the wasm, as {@link Instance.run} does.
  * @internal
  */
-export function call<T>(work: (wasm: typeof glue) => T): T {
-  try {
-    return work(glue);
-  } catch (thrown) {
-    throw fromWasm(thrown);
-  }
-}
+export const call = <T>(work: (wasm: typeof glue) => T): T => instance.run(() => work(glue));
+
+/** @internal */
+export const utf8 = (text: string): Uint8Array => new TextEncoder().encode(text);

@@ -1,116 +1,110 @@
 import type { Search as WasmSearch } from "#wasm/inspect/glue.js";
 import { shown } from "../arguments.js";
 import { EdgeflakeError } from "../error.js";
-import { type FieldMaker, literalFor } from "./fields.js";
-import { call, memory } from "./runtime.js";
-import type { Entry, Reading, Warning, WarningCode } from "./types.js";
+import { call, instance, utf8 } from "./runtime.js";
+import { type Cut, type Receiver, TapeReader } from "./tape.js";
 
-/** More than the scanner ever leaves unread, and little enough that the wasm's memory stays small. */
+/** More than the wasm ever leaves unread, and a few milliseconds of work. */
 const SLICE_LENGTH = 1 << 17;
+const RESULTS_PER_STEP = 2048;
 /** Longer than any layout, so the parser still refuses it. */
-const MAX_FORMAT_LENGTH = 2048;
-/** In place of a reading's ID on the tape. Any other negative number means the ID of the reading before. */
-const AS_INPUT = -1;
+const MAX_LAYOUT_LENGTH = 2048;
 
-const encoder = new TextEncoder();
-
-interface Shape {
-  format: string;
-  names: string[];
-  literal: FieldMaker | undefined;
+export interface SearchOptions {
+  format?: unknown;
+  prefer?: unknown;
+  /** The layout that a person has picked for every ambiguous number. */
+  pick?: string | undefined;
+  nowUnixMs: number;
 }
 
-/** A search through a text that may arrive in parts. `search.rs` describes the tape that it reads. */
-export class Search {
-  readonly #wasm: WasmSearch;
-  readonly #names: string[] = [];
-  readonly #shapes: Shape[] = [];
-  #pending = "";
+function checkLayout(option: string, value: unknown, names: string): string | undefined {
+  if (value === undefined || (typeof value === "string" && value.length <= MAX_LAYOUT_LENGTH)) return value;
+  const allowed = `the name of ${names}, or up to 1024 characters of layout text`;
+  throw new EdgeflakeError("INVALID_LAYOUT", `${option} must be ${allowed}, not ${shown(value)}`);
+}
 
-  constructor(format: unknown, nowUnixMs: number) {
-    if (format !== undefined && (typeof format !== "string" || format.length > MAX_FORMAT_LENGTH)) {
-      const allowed = "the name of a preset or format, or up to 1024 characters of layout text";
-      throw new EdgeflakeError("INVALID_LAYOUT", `format must be ${allowed}, not ${shown(format)}`);
-    }
-    this.#wasm = call((wasm) => new wasm.Search(format, nowUnixMs));
+/** A search through a text that may arrive in parts. An entry waits until the text after it has been weighed. */
+export class Search {
+  /** Every result that begins before this place in the text has been given. */
+  givenTo = 0;
+  readonly #wasm: WasmSearch;
+  readonly #generation: number;
+  readonly #receiver: Receiver;
+  readonly #tape = new TapeReader();
+  /** The slices that results may still lie in. No result lies in two. */
+  readonly #held: { start: number; text: string }[] = [];
+  #unread = "";
+  #readTo = 0;
+  #mayRead = false;
+  #isLast = false;
+  #mayHaveResults = false;
+
+  constructor({ format, prefer, pick, nowUnixMs }: SearchOptions, receiver: Receiver) {
+    const [asked, preferred] = [
+      checkLayout("format", format, "a preset or format"),
+      checkLayout("prefer", prefer, "a preset"),
+    ];
+    this.#wasm = call((wasm) => new wasm.Search(asked, preferred, pick, nowUnixMs, receiver.passed !== undefined));
+    this.#generation = instance.generation;
+    this.#receiver = receiver;
   }
 
-  /** The entries that the next part of the text completes. */
-  read(part: string, isLast: boolean): Entry[] {
-    const text = this.#pending + part;
-    const entries: Entry[] = [];
-    let at = 0;
-    for (let done = false; !done; ) {
-      const slice = text.slice(at, at + SLICE_LENGTH);
-      done = at + slice.length === text.length;
-      const address = this.#wasm.input_address(slice.length * 3);
-      const { written } = encoder.encodeInto(slice, new Uint8Array(memory.buffer, address, slice.length * 3));
-      at += this.#wasm.scan(written, done && isLast);
-      this.#readTape(slice, entries);
-    }
-    this.#pending = text.slice(at);
-    return entries;
+  /** Adds the next part of the text. */
+  push(part: string, isLast: boolean): void {
+    this.#unread += part;
+    this.#isLast = isLast;
+    this.#mayRead = true;
+  }
+
+  /** Decides all that has been read, without waiting for more evidence. */
+  decide(): void {
+    call(() => this.#wasm.decide());
+    this.#mayHaveResults = true;
+  }
+
+  /** Does a few milliseconds of work. False where there is none until the next `push`. */
+  step(): boolean {
+    if (this.#mayHaveResults) this.#give();
+    else if (this.#mayRead) this.#read();
+    else return false;
+    return true;
+  }
+
+  /** The share of a text of this length that has been read. */
+  progress(length: number): number {
+    return (this.#readTo + this.givenTo) / (2 * length);
   }
 
   close(): void {
-    this.#wasm.free();
+    call(() => instance.generation === this.#generation && this.#wasm.free());
   }
 
-  #readTape(source: string, entries: Entry[]): void {
-    const [wasm, names, shapes] = [this.#wasm, this.#names, this.#shapes];
-    for (let name = wasm.name(names.length); name !== undefined; name = wasm.name(names.length)) {
-      const [format, ...fields] = name.split(" ");
-      names.push(name);
-      shapes.push({ format, names: fields, literal: literalFor(format, fields) });
-    }
-    const texts: string = wasm.texts();
-    const tape = new Float64Array(memory.buffer, wasm.tape_address(), wasm.tape_len());
-    let textStart = 0;
-    const textTo = (end: number) => {
-      const text = texts.slice(textStart, end);
-      textStart = end;
-      return text;
+  #read(): void {
+    const slice = this.#unread.slice(0, SLICE_LENGTH);
+    const isAll = slice.length === this.#unread.length;
+    const bytes = utf8(slice);
+    const length = call(() => this.#wasm.read(bytes, isAll && this.#isLast));
+    if (length > 0) this.#held.push({ start: this.#readTo, text: slice.slice(0, length) });
+    this.#unread = this.#unread.slice(length);
+    this.#readTo += length;
+    this.#mayHaveResults = true;
+    this.#mayRead = !isAll;
+  }
+
+  #give(): void {
+    const cut: Cut = call(() => this.#wasm.take(RESULTS_PER_STEP));
+    const held = this.#held;
+    const dropBefore = (place: number) => {
+      while (held.length > 0 && held[0].start + held[0].text.length <= place) held.shift();
     };
-
-    for (let at = 0; at < tape.length; ) {
-      const input = source.slice(tape[at], tape[at + 1]);
-      const line = tape[at + 2];
-      const role = tape[at + 3];
-      const readings = new Array<Reading>(tape[at + 4] | 0);
-      const warningCount = tape[at + 5];
-      at += 6;
-
-      let id = input;
-      for (let index = 0; index < readings.length; index++) {
-        const shape = shapes[tape[at] | 0];
-        const reason = names[tape[at + 1] | 0];
-        if (tape[at + 2] > AS_INPUT) id = textTo(tape[at + 2]);
-        const unixMs = tape[at + 3];
-        at += 4;
-        const fields = shape.literal ? shape.literal(tape, at) : anyFields(shape.names, tape, at, textTo);
-        at += shape.names.length;
-        readings[index] = { format: shape.format, id, unixMs: Number.isNaN(unixMs) ? null : unixMs, fields, reason };
-      }
-
-      const warnings: Warning[] = [];
-      for (; warnings.length < warningCount; at += 2) {
-        warnings.push({ code: names[tape[at]] as WarningCode, message: textTo(tape[at + 1]) });
-      }
-      const ambiguous = readings.length > 1;
-      entries.push(
-        role < 0
-          ? { input, line, ambiguous, readings, warnings }
-          : { input, line, role: names[role], ambiguous, readings, warnings },
-      );
-    }
+    const source = (start: number, end: number) => {
+      dropBefore(start);
+      return held[0].text.slice(start - held[0].start, end - held[0].start);
+    };
+    this.#tape.read(cut, source, this.#receiver);
+    this.givenTo = cut[3];
+    this.#mayHaveResults = cut[0].length > 0 && this.givenTo < this.#readTo;
+    dropBefore(this.givenTo);
   }
-}
-
-function anyFields(names: string[], tape: Float64Array, at: number, textTo: (end: number) => string) {
-  const fields: Reading["fields"] = {};
-  for (let index = 0; index < names.length; index++) {
-    const value = tape[at + index];
-    fields[names[index]] = value < 0 ? textTo(-value) : value;
-  }
-  return fields;
 }

@@ -1,11 +1,13 @@
 import type { Layout } from "../types.js";
 
 /** A preset's name, layout text, or a format that is no 64-bit layout. */
-export type Format = "ulid" | "uuid" | "objectid" | "ksuid" | "tid" | Layout;
+export type Format = "ulid" | "uuid" | "objectid" | "ksuid" | "tid" | "typeid" | "xid" | "cuid" | "pushid" | Layout;
 
 export interface InspectOptions {
   /** Reads every 64-bit ID under this layout, or finds only IDs of this other format. Worked out unless given. */
   format?: Format | undefined;
+  /** Your own layout. It ranks first where its date is plausible and the text shows no other. */
+  prefer?: Layout | undefined;
   /** The present, as a Date or Unix milliseconds. It decides which readings are recent or in the future. */
   now?: Date | number | undefined;
 }
@@ -16,11 +18,11 @@ export interface Entry {
   input: string;
   /** Counted from 1. */
   line: number;
-  /** What the ID names, where the text says so: `server`, `channel`, `message`, `user`, `post` and the like. */
+  /** What the ID names, where the text says so: `server`, `channel`, `message`, `user`, `post`, a prefix, and the like. */
   role?: string;
   /** The text leaves the format open, so the first reading is only the best guess. */
   ambiguous: boolean;
-  /** Best first. Empty with the warnings `SHORT_LINK` and `INVALID`. */
+  /** Best first. Empty with the warnings `SHORT_LINK` and `INVALID`, and for a sealed ID. */
   readings: Reading[];
   warnings: Warning[];
 }
@@ -37,7 +39,7 @@ export interface Reading {
   reason: string;
 }
 
-export type WarningCode = "ROUNDED" | "SCIENTIFIC" | "NO_TIME" | "SHORT_LINK" | "INVALID";
+export type WarningCode = "ROUNDED" | "SCIENTIFIC" | "NO_TIME" | "SHORT_LINK" | "INVALID" | "IMPLAUSIBLE";
 
 export interface Warning {
   code: WarningCode;

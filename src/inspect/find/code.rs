@@ -72,7 +72,15 @@ impl Line<'_> {
         let ending = lower(&rest[..ALPHANUMERIC.prefix_len(rest)], &mut [0; 24]).to_vec();
         let is_picture = matches!(&ending[..], b"jpg" | b"jpeg" | b"jfif" | b"png" | b"webp" | b"mp4");
         (is_picture && self.is_possible(Preset::Twitter, id) && platforms::habit(Preset::Twitter, id).0 >= TYPICAL)
-            .then(|| settled(span.clone(), Some("media"), id, Source::new(Preset::Twitter, Reason::PictureName), Written::Code))
+            .then(|| {
+                settled(
+                    span.clone(),
+                    Some("media"),
+                    id,
+                    Source::new(Preset::Twitter, Reason::PictureName),
+                    Written::Code,
+                )
+            })
     }
 
     fn encoded(&mut self, span: Range<usize>) -> Option<Candidate> {
@@ -80,7 +88,8 @@ impl Line<'_> {
         let is_asked = self.format().is_some();
         let may_be_base62 = is_asked && text.len() <= base62::LEN;
         let is_marked = || text.iter().any(|byte| byte.is_ascii_digit() || byte.is_ascii_uppercase());
-        let may_be_code = matches!(text.len(), 10..=18 | 38 | 39) && is_marked() && (jumps(text) > 0 || HEX.spells(text));
+        let may_be_code =
+            matches!(text.len(), 10..=18 | 38 | 39) && is_marked() && (jumps(text) > 0 || HEX.spells(text));
         if text.len() < 8 || !(may_be_base62 || may_be_code) {
             return None;
         }
@@ -160,7 +169,8 @@ impl Line<'_> {
         }
         let preferred = self.memory.options.prefer.as_ref().and_then(Format::layout);
         let is_preferred = |id: u64| {
-            preferred.is_some_and(|layout| !platforms::is_future(layout.decode(Id::new(id)).unix_ms(), self.now_unix_ms()))
+            preferred
+                .is_some_and(|layout| !platforms::is_future(layout.decode(Id::new(id)).unix_ms(), self.now_unix_ms()))
         };
         let base62 = BASE62.read_u64(text);
         let dated = base62.filter(|id| self.could_be(Preset::Default, *id) || is_preferred(*id));
@@ -171,7 +181,8 @@ impl Line<'_> {
         let shortcode = shortcode_id(text).filter(|id| meant && self.could_be(Preset::Instagram, *id));
         let code = Code { group: self.group(key), base62: dated.unwrap_or(0), shortcode: shortcode.unwrap_or(0) };
         // Even one that is neither shows what its column holds, unless a part of it could still be an ID.
-        (dated.or(shortcode).is_some() || BASE62.spells(text)).then(|| Candidate::new(span, key.role, Value::Code(code)))
+        (dated.or(shortcode).is_some() || BASE62.spells(text))
+            .then(|| Candidate::new(span, key.role, Value::Code(code)))
     }
 
     /// Whether the word is part of a longer value in a wide alphabet, such as a BlurHash.

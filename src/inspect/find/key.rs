@@ -149,13 +149,15 @@ impl Key {
             key.add(word);
         }
         let letters = name.iter().filter(|byte| byte.is_ascii_alphabetic());
-        key.group = letters.fold(UNNAMED, |hash, letter| (hash ^ GroupName::from(letter | 32)).wrapping_mul(0x0100_0193));
+        key.group =
+            letters.fold(UNNAMED, |hash, letter| (hash ^ GroupName::from(letter | 32)).wrapping_mul(0x0100_0193));
         if key.platform.is_none() {
             // The capital in LinkedIn and TikTok splits them in two.
-            key.platform = name.split(|byte| !byte.is_ascii_alphabetic()).find_map(|word| match platform_in_any_case(word)? {
- Platform::Known(platform) => Some(platform),
- Platform::Foreign => None,
-});
+            key.platform =
+                name.split(|byte| !byte.is_ascii_alphabetic()).find_map(|word| match platform_in_any_case(word)? {
+                    Platform::Known(platform) => Some(platform),
+                    Platform::Foreign => None,
+                });
         }
         key
     }
@@ -199,9 +201,9 @@ impl Key {
             b"id" | b"ids" | b"pk" | b"snowflake" | b"by" => Names::Id,
             _ if time_weight > u8::from(self.names == Names::Id) => Names::Time,
             b"price" | b"amount" | b"balance" | b"total" | b"cost" | b"fee" | b"wei" | b"bytes" | b"size"
-            | b"count" | b"phone" | b"tel" | b"mobile" | b"fax" | b"iban" | b"card" | b"imei" | b"iccid"
-            | b"sha" | b"md" | b"checksum" | b"digest" | b"etag" | b"commit" | b"signature" | b"sig" | b"nonce"
-            | b"seed" | b"secret" | b"password" => Names::NoId,
+            | b"count" | b"phone" | b"tel" | b"mobile" | b"fax" | b"iban" | b"card" | b"imei" | b"iccid" | b"sha"
+            | b"md" | b"checksum" | b"digest" | b"etag" | b"commit" | b"signature" | b"sig" | b"nonce" | b"seed"
+            | b"secret" | b"password" => Names::NoId,
             _ if word.ends_with(b"hash") => Names::NoId,
             _ => self.names,
         };

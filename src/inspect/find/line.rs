@@ -7,7 +7,9 @@ use super::key::{Key, Keys, Names};
 use super::sites::{Hosts, Link};
 use super::table::Table;
 use crate::inspect::bytes::{ByteSet, digits_len};
-use crate::inspect::candidate::{Candidate, GroupName, Mention, Number, Source, Standing, UNNAMED, Value};
+use crate::inspect::candidate::{
+    Candidate, GroupName, LAST_UNNAMED_COLUMN, Mention, Number, Source, Standing, UNNAMED, Value,
+};
 use crate::inspect::damage::Written;
 use crate::inspect::format::{Format, Preset};
 use crate::inspect::options::Options;
@@ -16,7 +18,6 @@ use crate::inspect::reason::Reason;
 
 /// A longer line of nothing but numbers is a list, and no row of a table.
 const MAX_NUMBERS_ROW_LEN: usize = 160;
-const MAX_COLUMNS_WITHOUT_HEADS: u32 = 8;
 
 /// What one line leaves to the next.
 #[derive(Debug)]
@@ -97,7 +98,19 @@ impl<'a> Line<'a> {
     pub fn new(source: &'a [u8], cleaned: Option<&'a Cleaned>, is_whole: bool, memory: &'a mut Memory) -> Self {
         let text = cleaned.map_or(source, |cleaned| &cleaned.text);
         let core = is_whole.then(|| core_of(text));
-        Self { text, source, memory, link: None, host_end: 0, named: None, linked: 0..0, core, cleaned, list: None, unnamed: 0 }
+        Self {
+            text,
+            source,
+            memory,
+            link: None,
+            host_end: 0,
+            named: None,
+            linked: 0..0,
+            core,
+            cleaned,
+            list: None,
+            unnamed: 0,
+        }
     }
 
     /// Where a span of the text lies in the source.
@@ -204,10 +217,9 @@ impl<'a> Line<'a> {
             return key.group;
         }
         self.unnamed += 1;
-        let is_list = || {
-            self.text.get(..MAX_NUMBERS_ROW_LEN).is_some_and(|start| !start.iter().any(u8::is_ascii_alphabetic))
-        };
-        if self.unnamed == 1 || is_list() { UNNAMED } else { self.unnamed.min(MAX_COLUMNS_WITHOUT_HEADS) }
+        let is_list =
+            || self.text.get(..MAX_NUMBERS_ROW_LEN).is_some_and(|start| !start.iter().any(u8::is_ascii_alphabetic));
+        if self.unnamed == 1 || is_list() { UNNAMED } else { self.unnamed.min(LAST_UNNAMED_COLUMN) }
     }
 
     /// A number that no link explains. Its key may name its platform.
@@ -231,9 +243,19 @@ impl<'a> Line<'a> {
 
 /// A number whose platform its place or its alphabet settles.
 #[inline]
-pub(super) fn settled(span: Range<usize>, role: Option<&'static str>, id: u64, source: Source, written: Written) -> Candidate {
+pub(super) fn settled(
+    span: Range<usize>,
+    role: Option<&'static str>,
+    id: u64,
+    source: Source,
+    written: Written,
+) -> Candidate {
     let (group, standing) = (GroupName::MAX, Standing::Named);
-    Candidate::new(span, role, Value::Number(Number { id, group, standing, written, source: Some(source), mention: None }))
+    Candidate::new(
+        span,
+        role,
+        Value::Number(Number { id, group, standing, written, source: Some(source), mention: None }),
+    )
 }
 
 fn parts_list_items(between: &[u8]) -> bool {

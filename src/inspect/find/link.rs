@@ -81,7 +81,10 @@ impl Line<'_> {
         self.link = Some(Link { site, path_start, depth: 0 });
         match site {
             Site::Of(platform) => self.named = Some(Platform::Known(platform)),
-            Site::Meta => self.named = self.named.filter(|named| *named == Platform::Known(Preset::Instagram)).or(Some(Platform::Foreign)),
+            Site::Meta => {
+                self.named =
+                    self.named.filter(|named| *named == Platform::Known(Preset::Instagram)).or(Some(Platform::Foreign))
+            }
             _ => {}
         }
         let path = &self.text[path_start..];
@@ -103,7 +106,13 @@ impl Line<'_> {
     }
 
     /// A number where a link or markup has a place for an ID.
-    pub(super) fn placed(&mut self, span: Range<usize>, id: Option<u64>, mut source: Source, role: &'static str) -> Option<Candidate> {
+    pub(super) fn placed(
+        &mut self,
+        span: Range<usize>,
+        id: Option<u64>,
+        mut source: Source,
+        role: &'static str,
+    ) -> Option<Candidate> {
         let Some(id) = id else { return Some(Candidate::unreadable(span, WarningCode::Invalid, TOO_LARGE)) };
         let is_cut = match span.len() {
             len if CUT_SHORT_DIGITS.contains(&len) => self.trails_off(&span),
@@ -114,7 +123,8 @@ impl Line<'_> {
             return Some(Candidate::unreadable(span, WarningCode::Invalid, CUT_SHORT));
         }
         // These come from Facebook's numbering.
-        source.is_counted = source.platform == Preset::Instagram && matches!(role, "highlight" | "comment" | "sound" | "user");
+        source.is_counted =
+            source.platform == Preset::Instagram && matches!(role, "highlight" | "comment" | "sound" | "user");
         let is_too_small = match source.platform {
             // TikTok's first videos were counted, from numbers as long as its later ones.
             Preset::Tiktok if span.len() >= SURE_DIGITS => false,
@@ -154,8 +164,7 @@ impl Line<'_> {
         let fills_segment = (title.is_empty() && self.byte(span.end) != b'-') || span.len() > 16;
         let role = sites::role(platform, segments).or_else(|| role_in_any_case(platform, segments));
         let role = role.filter(|_| fills_segment);
-        let could_be_mastodon =
-            role.is_some() && id.is_some_and(|id| self.is_possible(platform, id));
+        let could_be_mastodon = role.is_some() && id.is_some_and(|id| self.is_possible(platform, id));
         // A number within the name of a file on Discord is the uploader's, and one within a handle its owner's.
         let is_in_a_name =
             role.is_none() && !title.is_empty() && (platform == Preset::Discord || title.starts_with(b"@"));
@@ -167,9 +176,8 @@ impl Line<'_> {
         let link = self.link.filter(|link| link.site == Site::Of(Preset::Linkedin) && word.len() >= LINKEDIN_DIGITS)?;
         let span = word.end - LINKEDIN_DIGITS..word.end;
         let id = Id::from_digits(&self.text[span.clone()])?.get();
-        (self.text[link.path_start..].starts_with(b"/events/")
-            && self.is_possible(Preset::Linkedin, id))
-        .then(|| self.placed(span, Some(id), Source::new(Preset::Linkedin, Reason::Link), "event"))?
+        (self.text[link.path_start..].starts_with(b"/events/") && self.is_possible(Preset::Linkedin, id))
+            .then(|| self.placed(span, Some(id), Source::new(Preset::Linkedin, Reason::Link), "event"))?
     }
 
     /// The ID after this word of a link, where it is not written as a plain number.

@@ -2,12 +2,12 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use crate::inspect::bytes::{ALPHANUMERIC, run_len};
-use crate::inspect::damage;
-use crate::inspect::format::{Format, Preset};
 use super::key::{Key, Names, lower};
 use super::line::Line;
+use crate::inspect::bytes::{ALPHANUMERIC, run_len};
 use crate::inspect::candidate::Standing;
+use crate::inspect::damage;
+use crate::inspect::format::{Format, Preset};
 use crate::inspect::platforms::{YEAR_MS, year_unix_ms};
 use crate::inspect::reason::Reason;
 
@@ -31,7 +31,8 @@ impl Line<'_> {
             return Ok(standing);
         }
         let (asked_digits, meant) = (self.memory.format_digits, if alone { Standing::Alone } else { Standing::Named });
-        let is_named = key.names == Names::Id || (key.names == Names::Nothing && key.platform.is_some() && len >= SURE_DIGITS && !key.loose);
+        let is_named = key.names == Names::Id
+            || (key.names == Names::Nothing && key.platform.is_some() && len >= SURE_DIGITS && !key.loose);
         let is_tweet = self.format().map_or(key.platform, Format::preset) == Some(Preset::Twitter)
             && !(key.loose && len < FEWEST_KEYED_DIGITS);
         let is_asked = asked_digits.is_some() && (alone || is_named && len >= FEWEST_KEYED_DIGITS);
@@ -44,7 +45,9 @@ impl Line<'_> {
         let is_time = (len < SURE_DIGITS || (6..=10).contains(&zeros)) && self.is_unix_time(id);
         let is_like_preferred = self.memory.preferred_digits.is_some_and(|usual| (usual - 1..=usual).contains(&len));
         match len {
-            ..FEWEST_DIGITS if len < usual_len && is_like_preferred && (alone || is_named) && !is_time => Ok(Standing::Preferred),
+            ..FEWEST_DIGITS if len < usual_len && is_like_preferred && (alone || is_named) && !is_time => {
+                Ok(Standing::Preferred)
+            }
             ..FEWEST_DIGITS if len < usual_len || is_time => Err(Reason::Short),
             _ if digits[0] == b'0' && !is_named && !(alone && len >= SURE_DIGITS) => Err(Reason::Lookalike),
             _ if is_time => Ok(Standing::Lookalike(Reason::Timelike)),
@@ -67,7 +70,9 @@ impl Line<'_> {
             _ if key.is_foreign && key.platform.is_none() && self.format().is_none() => Err(Reason::Foreign),
             _ if !key.names_a_time() => Ok(None),
             _ if len < SURE_DIGITS => self.is_unix_time(id).then_some(Reason::Timelike).map_or(Ok(None), Err),
-            _ if self.is_unix_time(id) || WINDOWS_TIMES.iter().any(|times| times.contains(&id)) => Ok(Some(Standing::Timelike)),
+            _ if self.is_unix_time(id) || WINDOWS_TIMES.iter().any(|times| times.contains(&id)) => {
+                Ok(Some(Standing::Timelike))
+            }
             // A program can count in any fraction of a second, so any digits may follow those of the seconds.
             _ if key.is_assigned && key.time_weight >= 2 && self.is_unix_time(id / 10_u64.pow(len as u32 - 10)) => {
                 Ok(Some(Standing::Timelike))
@@ -85,7 +90,15 @@ impl Line<'_> {
     }
 
     pub(super) fn is_negative(&self, span: &Range<usize>) -> bool {
-        matches!(self.text[..span.start], [b'-'] | [.., b' ' | b'\t' | b':' | b'=' | b',' | b';' | b'(' | b'[' | b'_' | b'"' | b'\'' | b'|' | b'>' | b'/', b'-'])
+        matches!(
+            self.text[..span.start],
+            [b'-']
+                | [
+                    ..,
+                    b' ' | b'\t' | b':' | b'=' | b',' | b';' | b'(' | b'[' | b'_' | b'"' | b'\'' | b'|' | b'>' | b'/',
+                    b'-'
+                ]
+        )
     }
 
     /// Whether the digits belong to a decimal fraction, a price or a phone number.

@@ -118,6 +118,17 @@ impl Reader<'_> {
 
 fn midnight(year: u64, month: u64, day: u64) -> Option<u64> {
     let digit = |value: u64| b'0' + (value % 10) as u8;
-    let date = [b'2', b'0', digit(year / 10), digit(year), b'-', digit(month / 10), digit(month), b'-', digit(day / 10), digit(day)];
+    let date = [
+        b'2',
+        b'0',
+        digit(year / 10),
+        digit(year),
+        b'-',
+        digit(month / 10),
+        digit(month),
+        b'-',
+        digit(day / 10),
+        digit(day),
+    ];
     iso8601::parse(str::from_utf8(&date).ok()?).filter(|_| year / 100 == 20)
 }

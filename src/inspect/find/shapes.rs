@@ -20,7 +20,8 @@ use crate::inspect::wide::{self, PUSH_ID_LEN, TYPEID_SUFFIX_LEN};
 const MAX_TYPEID_PREFIX_LEN: usize = 63;
 const MAX_TYPED_PREFIX_LEN: usize = 8;
 const SEALED_LEN: usize = 22;
-const SEALED: &str = "This has the shape of a sealed ID, which shows no time. With its key, `edgeflake unseal` opens it.";
+const SEALED: &str =
+    "This has the shape of a sealed ID, which shows no time. With its key, `edgeflake unseal` opens it.";
 
 impl Line<'_> {
     /// A ULID, UUID, ObjectId, KSUID, TID, xid or CUID that begins with this word.
@@ -58,7 +59,8 @@ impl Line<'_> {
     }
 
     fn is_named(&self, format: Wide, key: &Key, alone: bool) -> bool {
-        key.wide == Some(format) || (self.format().and_then(Format::wide).is_some() && (alone || key.names == Names::Id))
+        key.wide == Some(format)
+            || (self.format().and_then(Format::wide).is_some() && (alone || key.names == Names::Id))
     }
 
     fn dates_from(&self, year: u64, reading: &Reading) -> bool {
@@ -92,7 +94,9 @@ impl Line<'_> {
             return None;
         }
         let rest = &self.text[word.start..];
-        let name_len = run_len(&rest[..rest.len().min(MAX_TYPEID_PREFIX_LEN + 1)], |byte| byte.is_ascii_lowercase() || byte == b'_');
+        let name_len = run_len(&rest[..rest.len().min(MAX_TYPEID_PREFIX_LEN + 1)], |byte| {
+            byte.is_ascii_lowercase() || byte == b'_'
+        });
         let prefix = &rest[..=rest[..name_len].iter().rposition(|byte| *byte == b'_')?];
         let after = &rest[prefix.len()..];
         let body = &after[..ALPHANUMERIC.prefix_len(&after[..after.len().min(TYPEID_SUFFIX_LEN + 1)])];

@@ -95,7 +95,8 @@ impl Table {
             }
         }
         self.is_in_use |= !may_be_heads;
-        !(may_be_heads && self.adopt(row)) && self.separator().is_some_and(|separator| separator != b' ' && row.contains(&separator))
+        !(may_be_heads && self.adopt(row))
+            && self.separator().is_some_and(|separator| separator != b' ' && row.contains(&separator))
     }
 
     fn adopt(&mut self, line: &[u8]) -> bool {

@@ -44,14 +44,16 @@ impl Line<'_> {
                 at = at.max(candidate.span.end);
                 match candidate.value {
                     Value::Passed(Reason::Foreign) if is_number => {
-                        decimal(&self.text[word]).into_iter().for_each(|id| sink.foreign(id));
+                        decimal(&self.text[word.clone()]).into_iter().for_each(|id| sink.foreign(id));
                     }
                     Value::Passed(_) => {}
                     // A head such as `Item2Id4You` is no code.
                     Value::Code(code) => found |= code.base62 != 0 || code.shortcode != 0,
                     _ => found = true,
                 }
-                sink.candidate(Candidate { span: self.origin(&candidate.span), ..candidate });
+                let span = self.origin(&candidate.span);
+                let is_canonical = is_number && span.len() == digits && candidate.span == word && byte != b'0';
+                sink.candidate(Candidate { span, is_canonical, ..candidate });
             }
         }
         if !found && let Some(candidate) = self.core.clone().and_then(|core| self.refusal(core)) {

@@ -1,7 +1,7 @@
 import type { Entry } from "../../../js/src/inspect/types.js";
 
 /** The entries in time, and the gaps between them. NaN stands for no time, or no gap. */
-export class Chronology {
+export interface Chronology {
   /** By entry. */
   readonly unixMs: Float64Array;
   /** By entry: how long after the one before it in time. */
@@ -10,30 +10,44 @@ export class Chronology {
   readonly sortedUnixMs: Float64Array;
   readonly medianGapMs: number;
   readonly longestGap: { fromUnixMs: number; ms: number };
+}
 
-  constructor(entries: Entry[]) {
-    const unixMs = new Float64Array(entries.length);
-    for (let index = 0; index < entries.length; index++)
-      unixMs[index] = entries[index].readings[0]?.unixMs ?? Number.NaN;
-    const sorted = unixMs.filter((time) => !Number.isNaN(time)).sort();
-    const gaps = sorted.subarray(1).map((time, index) => time - sorted[index]);
-    const longest = gaps.reduce((best, gap, index) => (gap > gaps[best] ? index : best), 0);
+const ENTRIES_PER_STEP = 4096;
 
-    // Of entries with one time, the first has the gap and the rest have none.
-    const taken = new Uint8Array(sorted.length);
-    this.gapMs = unixMs.map((time) => {
-      if (Number.isNaN(time)) return time;
-      const place = firstAtOrAfter(sorted, time);
-      if (taken[place]) return 0;
-      taken[place] = 1;
-      return place === 0 ? Number.NaN : gaps[place - 1];
-    });
-    this.unixMs = unixMs;
-    this.sortedUnixMs = sorted;
-    this.longestGap = { fromUnixMs: sorted[longest], ms: gaps[longest] };
-    gaps.sort();
-    this.medianGapMs = Math.round((gaps[(gaps.length - 1) >> 1] + gaps[gaps.length >> 1]) / 2);
-  }
+export async function chronologyOf(entries: Entry[], pause: () => Promise<unknown>): Promise<Chronology> {
+  const each = async (length: number, visit: (index: number) => void) => {
+    for (let index = 0; index < length; index++) {
+      if (index % ENTRIES_PER_STEP === 0) await pause();
+      visit(index);
+    }
+  };
+  const unixMs = new Float64Array(entries.length);
+  let dated = 0;
+  await each(entries.length, (index) => {
+    unixMs[index] = entries[index].readings[0]?.unixMs ?? Number.NaN;
+    if (!Number.isNaN(unixMs[index])) dated++;
+  });
+  // NaN sorts last.
+  const sorted = unixMs.slice().sort().subarray(0, dated);
+  const gaps = new Float64Array(Math.max(0, dated - 1));
+  let longest = 0;
+  await each(gaps.length, (index) => {
+    gaps[index] = sorted[index + 1] - sorted[index];
+    if (gaps[index] > gaps[longest]) longest = index;
+  });
+
+  // Of entries with one time, the first has the gap and the rest have none.
+  const [gapMs, taken] = [unixMs.slice(), new Uint8Array(dated)];
+  await each(entries.length, (index) => {
+    if (Number.isNaN(unixMs[index])) return;
+    const place = firstAtOrAfter(sorted, unixMs[index]);
+    gapMs[index] = taken[place] ? 0 : (gaps[place - 1] ?? Number.NaN);
+    taken[place] = 1;
+  });
+  const longestGap = { fromUnixMs: sorted[longest], ms: gaps[longest] };
+  gaps.sort();
+  const medianGapMs = Math.round((gaps[(gaps.length - 1) >> 1] + gaps[gaps.length >> 1]) / 2);
+  return { unixMs, gapMs, sortedUnixMs: sorted, medianGapMs, longestGap };
 }
 
 export function firstAtOrAfter(sorted: Float64Array, value: number): number {

@@ -1,14 +1,15 @@
 // One ID: its time, its bits and its other readings.
 
+import { anatomyOf } from "../../../js/src/inspect/anatomy.js";
 import { fieldsText, hasExactTime, isoTime } from "../../../js/src/inspect/export.js";
 import type { Entry, Reading, WarningCode } from "../../../js/src/inspect/types.js";
 import { bitBar } from "../bits.js";
 import { copyButton, copyList } from "../clipboard.js";
-import { button, type Child, fill, h, notice } from "../dom.js";
+import { button, type Child, h, notice } from "../dom.js";
 import { formatLabel } from "../formats.js";
 import { clockTime, longDate, relativeTime, wallTime, zone, zonedIsoTime } from "../time.js";
-import { anatomyOf } from "./anatomy.js";
-import { exportButtons } from "./downloads.js";
+import type { Scanned } from "./scan.js";
+import type { Controls } from "./view.js";
 
 export const WARNINGS: Record<WarningCode, [kind: "info" | "warn" | "bad", label: string]> = {
   ROUNDED: ["warn", "Rounded"],
@@ -16,10 +17,8 @@ export const WARNINGS: Record<WarningCode, [kind: "info" | "warn" | "bad", label
   NO_TIME: ["info", "No time"],
   SHORT_LINK: ["info", "Short link"],
   INVALID: ["bad", "Not an ID"],
+  IMPLAUSIBLE: ["warn", "Implausible"],
 };
-
-/** The reading that was picked outlasts a redraw in another zone. */
-const picked = new WeakMap<Entry, Reading>();
 
 setInterval(() => {
   for (const element of document.querySelectorAll<HTMLElement>("[data-unix-ms]")) {
@@ -28,30 +27,23 @@ setInterval(() => {
   }
 }, 1000);
 
-export function detail(entry: Entry, exportable: boolean): HTMLElement {
-  const element = h("div", "detail");
+export function detail({ entries, ranked }: Scanned, index: number, controls: Controls): HTMLElement {
+  const entry = entries[index];
+  const [reading] = entry.readings;
   const warnings = entry.warnings.map(({ code, message }) =>
     notice(WARNINGS[code][0], `${WARNINGS[code][1]}.`, message),
   );
-  const draw = () => {
-    const reading = picked.get(entry) ?? entry.readings[0];
-    if (!reading) return fill(element, h("div", "pane", h("h2", "mono id", entry.input), ...warnings));
-    const pick = (other: Reading) => {
-      picked.set(entry, other);
-      draw();
-      element.querySelector<HTMLElement>('[aria-pressed="true"]')?.focus();
-    };
-    const exports =
-      exportable && exportButtons(() => [{ ...entry, readings: [...new Set([reading, ...entry.readings])] }]);
-    fill(
-      element,
-      ...panes(entry, reading, warnings),
-      entry.readings.length > 1 && choices(entry, reading, pick),
-      exports && h("div", "toolbar", exports),
-    );
-  };
-  draw();
-  return element;
+  if (!reading) return h("div", "detail", h("div", "pane", h("h2", "mono id", entry.input), ...warnings));
+  const readings = ranked.get(index) ?? entry.readings;
+  const others = readings.length > 1 && choices(entry, readings, (format) => controls.pick(index, format));
+  return h("div", "detail", ...panes(entry, reading, warnings), others);
+}
+
+/** When the thing that a link leads to was made. */
+export function headline(entry: Entry): HTMLElement {
+  const [{ format, unixMs }] = entry.readings;
+  const tags = h("p", "tags", h("span", "tag strong", formatLabel(format)), h("span", "tag", entry.role));
+  return h("div", "headline", tags, ...moment(unixMs, hasExactTime(entry), "day"));
 }
 
 function panes(entry: Entry, reading: Reading, warnings: HTMLElement[]): Child[] {
@@ -84,28 +76,31 @@ function panes(entry: Entry, reading: Reading, warnings: HTMLElement[]): Child[]
   ];
 }
 
-function moment(unixMs: number | null, isExact: boolean): HTMLElement[] {
-  if (unixMs === null) return [h("p", "date", "No date")];
+function moment(unixMs: number | null, isExact: boolean, className = "date"): HTMLElement[] {
+  if (unixMs === null) return [h("p", className, "No date")];
   const age = h("span", "age", relativeTime(unixMs));
   age.dataset.unixMs = `${unixMs}`;
-  if (!isExact) return [h("p", "date", `About ${longDate(unixMs)}`), h("p", "clock", "Exact time lost ", age)];
-  return [h("p", "date", longDate(unixMs)), h("p", "clock", `${clockTime(unixMs)} ${zone.replaceAll("_", " ")} `, age)];
+  if (!isExact) return [h("p", className, `About ${longDate(unixMs)}`), h("p", "clock", "Exact time lost ", age)];
+  return [
+    h("p", className, longDate(unixMs)),
+    h("p", "clock", `${clockTime(unixMs)} ${zone.replaceAll("_", " ")} `, age),
+  ];
 }
 
 /** The time in the zone, or only its day where no more is known. */
 export const knownTime = (entry: Entry, unixMs: number) =>
   hasExactTime(entry) ? wallTime(unixMs) : `about ${wallTime(unixMs).slice(0, 10)}`;
 
-function choices(entry: Entry, chosen: Reading, pick: (reading: Reading) => void): HTMLElement {
-  const items = entry.readings.map((reading) => {
+function choices(entry: Entry, readings: Reading[], pick: (format: string) => void): HTMLElement {
+  const items = readings.map((reading) => {
     const choice = button(
       "choice",
-      () => pick(reading),
+      () => pick(reading.format),
       h("strong", "", formatLabel(reading.format)),
       h("span", "mono", reading.unixMs === null ? "no time" : knownTime(entry, reading.unixMs).slice(0, 19)),
       h("span", "muted", reading.reason),
     );
-    choice.ariaPressed = `${reading === chosen}`;
+    choice.ariaPressed = `${reading === entry.readings[0]}`;
     choice.title = fieldsText(reading);
     return h("li", "", choice);
   });

@@ -1,36 +1,65 @@
+import { EdgeflakeError } from "../../../js/src/error.js";
+import { open, type Screen, save } from "../address.js";
 import { copy, toast } from "../clipboard.js";
-import { button, byId, count, fill, h, notice, refusal } from "../dom.js";
-import { FORMATS, FormatPicker, formatLabel, formatOptions } from "../formats.js";
+import { button, byId, type Child, counted, fill, h, notice, refusal } from "../dom.js";
+import { FORMATS, FormatPicker, formatLabel, formatOptions, OWN_LAYOUT } from "../formats.js";
 import { setZone, zone, zonePicker } from "../time.js";
 import { detail } from "./detail.js";
+import { exportButtons } from "./downloads.js";
 import { EXAMPLES } from "./examples.js";
 import { listing } from "./listing.js";
+import { leftOut } from "./remarks.js";
 import { type Scanned, scan } from "./scan.js";
 import { Source } from "./source.js";
+import { type Controls, picksOf, viewOf } from "./view.js";
 
 /** Chat and mail programs cut longer links short. */
 const MAX_LINK_LENGTH = 8000;
 
-export interface Decoder {
-  /** Opens the decoder, with the paste of a share link if the fragment holds one. */
-  show(fragment: URLSearchParams): void;
-  useLayout(layout: string): void;
-}
+const fitsLink = (text: string) =>
+  text.length <= MAX_LINK_LENGTH && `${new URLSearchParams({ q: text })}`.length <= MAX_LINK_LENGTH;
 
-export function startDecoder(): Decoder {
+export function startDecoder(): Screen & { useLayout(layout: string): void } {
   const [results, status] = [byId("results"), byId("status")];
   let running = new AbortController();
-  let preferred: string | undefined;
   let redraw = () => {};
 
   const picker = new FormatPicker("format", "custom", [new Option("Detect", ""), ...formatOptions(FORMATS)], changed);
   const source = new Source(changed, (error) => {
     running.abort();
-    present("", () => refusal("That cannot be read.", error));
+    present("", () => [refusal("That cannot be read.", error)]);
   });
 
-  function present(summary: string, draw: () => HTMLElement | undefined): void {
-    redraw = () => fill(results, draw());
+  /** Reads the text again, and keeps the keyboard's place on the choice that was made. */
+  const choose = async (choice: string, change: Parameters<Controls["set"]>[0]) => {
+    controls.set(change);
+    await update();
+    results.querySelector<HTMLElement>(`${choice} [aria-pressed="true"]`)?.focus({ preventScroll: true });
+  };
+  const controls: Controls = {
+    view: viewOf(),
+    set(change) {
+      Object.assign(controls.view, change);
+      record();
+    },
+    readAllAs: (format) => choose(".guesses", { prefer: format, picks: "" }),
+    pick(index, format) {
+      const picks = [...picksOf(controls.view).set(index, format)];
+      choose(".choices", { picks: picks.map((pick) => pick.join(":")).join(" ") });
+    },
+  };
+
+  /** Returns the address. It holds the text only if that fits a link. */
+  function record(): string {
+    const { text } = source;
+    const format = picker.isCustom ? picker.value : picker.value || undefined;
+    if (text === "" || !fitsLink(text)) return save("decode", { format });
+    const view = Object.entries(controls.view).filter(([, value]) => value !== "");
+    return save("decode", { q: text, zone, format, ...Object.fromEntries(view) });
+  }
+
+  function present(summary: string, draw: () => Child[]): void {
+    redraw = () => fill(results, ...draw());
     redraw();
     status.textContent = summary;
     status.classList.remove("busy");
@@ -38,9 +67,8 @@ export function startDecoder(): Decoder {
   }
 
   function changed(): void {
-    preferred = undefined;
-    // The address must not go on showing a paste that is no longer the one on the page.
-    if (location.hash.includes("=")) history.replaceState(null, "", "#decode");
+    controls.view = viewOf();
+    record();
     update();
   }
 
@@ -48,56 +76,64 @@ export function startDecoder(): Decoder {
     running.abort();
     running = new AbortController();
     const { text } = source;
+    const { signal } = running;
     byId("clear").hidden = byId("share").hidden = text === "";
     const onProgress = (share: number) => {
       status.classList.add("busy");
       status.textContent = `Reading… ${Math.floor(share * 10) * 10}%`;
     };
     try {
+      if (picker.isCustom && picker.value.trim() === "") {
+        throw new EdgeflakeError("INVALID_LAYOUT", "the layout text is empty; type one, or set the layout to Detect");
+      }
+      const [format, pick] = [picker.value || undefined, controls.view.prefer || undefined];
       const scanned = await scan(text, {
-        format: picker.value || undefined,
-        preferred,
-        signal: running.signal,
+        format,
+        prefer: OWN_LAYOUT,
+        pick,
+        picks: picksOf(controls.view),
+        signal,
         onProgress,
       });
-      if (!scanned) return;
-      if (!/\S/.test(text)) return present("", () => undefined);
-      const { length } = scanned.entries;
-      present(`${count(length)} ${length === 1 ? "result" : "results"}`, view(scanned));
+      if (!scanned || signal.aborted) return;
+      if (!/\S/.test(text)) return present("", () => []);
+      present(counted(scanned.entries.length, "result", "results"), drawing(scanned));
     } catch (error) {
-      present("", () => refusal("That layout cannot be used.", error));
+      present("", () => [refusal("That layout cannot be used.", error)]);
     }
   }
 
-  function view(scanned: Scanned): () => HTMLElement {
+  function drawing(scanned: Scanned): () => Child[] {
     const { entries } = scanned;
-    const prefer = async (format: string) => {
-      preferred = format;
-      await update();
-      results.querySelector<HTMLElement>('.chips [aria-pressed="true"]')?.focus();
-    };
-    if (entries.length > 1) return listing(scanned, preferred, prefer);
-    if (entries.length === 1) return () => h("div", "card", detail(entries[0], true));
+    if (entries.length > 1) {
+      const draw = listing(scanned, controls);
+      return () => [draw()];
+    }
+    const others = leftOut(scanned);
+    if (entries.length === 1) {
+      const exports =
+        entries[0].readings.length > 0 &&
+        h(
+          "div",
+          "toolbar",
+          exportButtons(scanned, () => [0]),
+        );
+      return () => [h("div", "card", detail(scanned, 0, controls), exports), ...others];
+    }
     const advice = picker.value
       ? `Nothing here reads as ${formatLabel(picker.value)}. Set the layout to Detect to look for every kind.`
       : "Most IDs have 17 to 19 digits. For a shorter one, pick its layout. Times, prices and hashes are left alone.";
-    return () => notice("info", "No IDs found.", advice);
+    return () => [notice("info", "No IDs found.", advice), ...others];
   }
 
-  function share(): void {
-    const fragment = new URLSearchParams({ q: source.text.slice(0, MAX_LINK_LENGTH), zone });
-    if (picker.value) fragment.set("format", picker.value);
-    if (preferred) fragment.set("prefer", preferred);
-    if (`${fragment}`.length > MAX_LINK_LENGTH) {
-      toast("This is too much text for a link. Export the results, and share the file.");
-      return;
-    }
-    history.replaceState(null, "", `#${fragment}`);
-    copy("link", location.href);
-  }
-
-  zonePicker(byId("zone"), () => redraw());
-  byId("share").addEventListener("click", share);
+  zonePicker(byId("zone"), () => {
+    record();
+    redraw();
+  });
+  byId("share").addEventListener("click", () => {
+    if (fitsLink(source.text)) copy("link", record());
+    else toast("This is too much text for a link. Export the results, and share the file.");
+  });
   byId("clear").addEventListener("click", () => {
     source.set("");
     source.focus();
@@ -109,27 +145,31 @@ export function startDecoder(): Decoder {
     };
     byId("examples").append(button("chip", load, label));
   }
-  // Text may have been typed, or restored by the browser, before the script ran.
-  update();
+  // Text may have been typed before the script ran.
+  changed();
 
   return {
-    show(fragment) {
-      const text = fragment.get("q");
-      if (text === null) {
-        if (document.activeElement === document.body && matchMedia("(hover: hover)").matches) source.focus();
-        return;
-      }
-      picker.value = fragment.get("format") ?? "";
-      setZone(fragment.get("zone"));
-      source.set(text);
-      history.replaceState(null, "", `#${fragment}`);
-      preferred = fragment.get("prefer") ?? undefined;
-      if (preferred) update();
+    title: document.title,
+    restore(state) {
+      picker.value = state.get("format") ?? "";
+      if (state.get("format") === "") picker.setText("");
+      setZone(state.get("zone"));
+      // A text too long for the address is still the one that it stands for.
+      if (state.has("q") || fitsLink(source.text)) source.set(state.get("q") ?? "");
+      controls.view = viewOf(state);
+      record();
+      update();
+    },
+    enter() {
+      if (source.text === "" && document.activeElement === document.body && matchMedia("(hover: hover)").matches)
+        source.focus();
     },
     useLayout(layout) {
       picker.value = layout;
-      location.hash = "decode";
       changed();
+      open("decode");
+      scrollTo(0, 0);
+      source.focus();
     },
   };
 }

@@ -1,56 +1,70 @@
 // Many IDs: a summary, a timeline and a table.
 
-import { button, count, fill, h, notice, stats } from "../dom.js";
+import type { Entry } from "../../../js/src/inspect/types.js";
+import { button, count, counted, fill, h, notice, stats } from "../dom.js";
 import { formatLabel } from "../formats.js";
 import { clockTime, duration, longDate, zone } from "../time.js";
-import { isDamaged } from "./anatomy.js";
-import { Chronology } from "./chronology.js";
+import type { Chronology } from "./chronology.js";
+import { headline } from "./detail.js";
 import { exportButtons } from "./downloads.js";
+import { filters } from "./filters.js";
+import { leftOut, nodesRemark, repeatsRemark } from "./remarks.js";
 import type { Scanned } from "./scan.js";
 import { Table } from "./table.js";
 import { timeline } from "./timeline.js";
+import type { Controls, View } from "./view.js";
 
-/** Returns a function that draws the listing in the present zone, and keeps its order and page. */
-export function listing(scanned: Scanned, preferred: string | undefined, prefer: (format: string) => void) {
-  const { entries, ambiguous, common } = scanned;
-  const times = new Chronology(entries);
-  const table = new Table(entries, times);
-  let [ids, damaged] = [0, 0];
-  for (const entry of entries) {
-    if (entry.readings.length > 0) ids++;
-    if (isDamaged(entry)) damaged++;
-  }
+/** One link can hold several IDs. It is a link to the last, and the others only say where that is. */
+function subjectOfLink({ text, entries }: Scanned): Entry | undefined {
+  const isOneLink =
+    entries.length <= 4 && /[/:]/.test(text) && !/\s/.test(text.trim()) && text.split("://").length <= 2;
+  return isOneLink && entries.every(({ role, readings }) => role && readings.length > 0) ? entries.at(-1) : undefined;
+}
 
-  const chip = (format: string) => {
-    const element = button("chip", () => prefer(format), formatLabel(format));
-    element.ariaPressed = `${format === preferred}`;
-    return element;
+/** Returns a function that draws the listing in the present zone. */
+export function listing(scanned: Scanned, controls: Controls): () => HTMLElement {
+  const { counts, times } = scanned;
+  const subject = subjectOfLink(scanned);
+  const [bar, follow] = filters(scanned, controls, () => table.reorder());
+  const table = new Table(scanned, controls);
+  const filter = (change: Partial<View>) => {
+    controls.set({ find: "", only: "", kind: "", node: "", page: "", ...change });
+    follow();
+    table.reorder();
+    bar.scrollIntoView();
   };
-  const these = ambiguous === 1 ? "1 ID is" : `${count(ambiguous)} IDs are`;
-  const advice = common.length > 0 ? `Read ${ambiguous === 1 ? "it" : "them all"} as` : "No one layout fits them all.";
+
+  const damage = `${count(counts.damaged)} of these may be damaged.`;
   const remarks = [
-    damaged > 0 &&
-      notice("warn", `${count(damaged)} of these may be damaged.`, "Open a marked row to see what survives."),
-    ambiguous > 0 && h("div", "chips", h("span", "", `${these} ambiguous. ${advice}`), ...common.map(chip)),
+    counts.damaged > 0 && notice("warn", damage, "Open a marked row to see what survives."),
+    counts.ambiguous > 0 && guesses(scanned, controls),
+    !subject && counts.ids > 1 && repeatsRemark(scanned, filter),
+    !subject && nodesRemark(scanned, filter),
+    ...leftOut(scanned),
   ];
-  const title = h("h2", "", `${count(ids)} ${ids === 1 ? "ID" : "IDs"}`);
   const zoneNote = h("p", "muted");
   const overview = h("div", "pane");
-  const head = h(
-    "div",
-    "detail-head",
-    title,
-    zoneNote,
-    exportButtons(() => table.entries),
-  );
-  const element = h("div", "card listing", head, overview, table.element);
+  const exports = exportButtons(scanned, () => table.order);
+  const head = h("div", "detail-head", h("h2", "", counted(counts.ids, "ID", "IDs")), zoneNote, exports);
+  const element = h("div", "card listing", ...(subject ? [overview, head] : [head, overview, bar]), table.element);
 
-  return (): HTMLElement => {
+  return () => {
     zoneNote.textContent = `Times in ${zone.replaceAll("_", " ")}`;
-    fill(overview, ...(times.sortedUnixMs.length > 1 ? chart(times) : []), ...remarks);
+    fill(overview, ...(subject ? [headline(subject)] : times.sortedUnixMs.length > 1 ? chart(times) : []), ...remarks);
     table.draw();
     return element;
   };
+}
+
+function guesses({ counts: { ambiguous }, common }: Scanned, controls: Controls): HTMLElement {
+  const chip = (format: string) => {
+    const element = button("chip", () => controls.readAllAs(format), formatLabel(format));
+    element.ariaPressed = `${format === controls.view.prefer}`;
+    return element;
+  };
+  const advice = common.length > 0 ? `Read ${ambiguous === 1 ? "it" : "them all"} as` : "No one layout fits them all.";
+  const remark = h("span", "", `${counted(ambiguous, "ID is", "IDs are")} ambiguous. ${advice}`);
+  return h("div", "chips guesses", remark, ...common.map(chip));
 }
 
 function chart(times: Chronology) {

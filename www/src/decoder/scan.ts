@@ -1,63 +1,143 @@
-import { Search } from "../../../js/src/inspect/search.js";
-import type { Entry } from "../../../js/src/inspect/types.js";
-import { breathe } from "../dom.js";
+import { readAs } from "../../../js/src/inspect/anatomy.js";
+import { rowsOf, separatorOf } from "../../../js/src/inspect/rows.js";
+import { Search, type SearchOptions } from "../../../js/src/inspect/search.js";
+import { Counts, identityOf, type Repeat, Repeats } from "../../../js/src/inspect/summary.js";
+import type { Passed } from "../../../js/src/inspect/tape.js";
+import type { Entry, Reading } from "../../../js/src/inspect/types.js";
+import { pacer } from "../dom.js";
+import { type Chronology, chronologyOf } from "./chronology.js";
 
-/** A few milliseconds of work. */
-const PART_LENGTH = 60_000;
 /** Later entries keep only their first reading, since 50 MB can hold millions of them. */
 const MAX_FULL_ENTRIES = 200_000;
+const MAX_UNPACED_LENGTH = 50_000;
+const MAX_KEPT_PASSED = 200_000;
 
 export interface Scanned {
+  text: string;
   entries: Entry[];
-  ambiguous: number;
-  /** The formats under which every ambiguous ID has a date in the past, the one most often first leading. */
+  /** By entry: where it begins in the text, and its ID if that is a number. */
+  starts: number[];
+  numbers: BigUint64Array;
+  /** By entry: its row, in a table whose cells hold line breaks. */
+  rows: number[] | undefined;
+  /** The readings in their ranked order, for the entries where another was picked. */
+  ranked: Map<number, Reading[]>;
+  times: Chronology;
+  counts: Counts;
+  repeats: Map<string, Repeat>;
+  /** How many short links are left out of the entries. */
+  shortLinks: number;
+  passed: Passed[];
+  passedCount: number;
+  /** The layouts under which every ambiguous ID has a date in the past, the one most often first leading. */
   common: string[];
 }
 
-export interface ScanOptions {
-  format: string | undefined;
-  /** The reading to put first where an ID is ambiguous. */
-  preferred: string | undefined;
+export interface ScanOptions extends Omit<SearchOptions, "nowUnixMs"> {
+  picks: Map<number, string>;
   signal: AbortSignal;
   onProgress(share: number): void;
 }
 
-/** Reads the text in parts, between which the page takes input. Undefined if it is called off. */
+const isShortLink = ({ warnings }: Entry) => warnings[0]?.code === "SHORT_LINK";
+
+/** Reads the text in steps, between which the page takes input. Undefined if it is called off. */
 export async function scan(text: string, options: ScanOptions): Promise<Scanned | undefined> {
-  const nowUnixMs = Date.now();
-  const search = new Search(options.format, nowUnixMs);
-  const entries: Entry[] = [];
-  const tallies = new Map<string, { fits: number; leads: number }>();
-  let ambiguous = 0;
+  const [entries, links, starts, passed]: [Entry[], Entry[], number[], Passed[]] = [[], [], [], []];
+  const [counts, repeats, ranked] = [new Counts(), new Repeats(), new Map<number, Reading[]>()];
+  let numbers = new BigUint64Array(1024);
+  let [passedCount, least, greatest] = [0, 2n ** 64n, 0n];
 
-  const weigh = ({ readings }: Entry) => {
-    ambiguous++;
-    for (const [rank, { format, unixMs }] of readings.entries()) {
-      const tally = tallies.get(format) ?? { fits: 0, leads: 0 };
-      if (rank === 0) tally.leads++;
-      if (rank === 0 || (unixMs ?? 0) <= nowUnixMs) tally.fits++;
-      tallies.set(format, tally);
+  function add(found: Entry, start: number, group: number): void {
+    if (isShortLink(found)) return void links.push(found);
+    const index = entries.length;
+    const picked = options.picks.size > 0 && found.readings.find(({ format }) => format === options.picks.get(index));
+    if (picked) ranked.set(index, found.readings);
+    const entry = picked ? readAs(found, picked) : found;
+    const id = entry.readings[0]?.id ?? "";
+    if (index === numbers.length) {
+      const full = numbers;
+      numbers = new BigUint64Array(2 * index);
+      numbers.set(full);
     }
-    const index = readings.findIndex(({ format }) => format === options.preferred);
-    if (index > 0) readings.unshift(...readings.splice(index, 1));
-  };
+    const number = /^\d{1,20}$/.test(id) ? BigInt(id) : undefined;
+    if (number !== undefined) numbers[index] = number;
+    if (number !== undefined && entry.ambiguous && entry.readings[1].id === id) {
+      if (number < least) least = number;
+      if (number > greatest) greatest = number;
+    }
+    if (entry.ambiguous && index >= MAX_FULL_ENTRIES) entry.readings = [entry.readings[0]];
+    counts.add(entry);
+    if (identityOf(entry) !== undefined) repeats.add(id, entry.line, group);
+    entries.push(entry);
+    starts.push(start);
+  }
 
+  const nowUnixMs = Date.now();
+  // A short text is answered within the event that changed it.
+  const pause = text.length > MAX_UNPACED_LENGTH ? pacer() : async () => false;
+  const search = new Search(
+    { ...options, nowUnixMs },
+    { entry: add, passed: (number) => passedCount++ < MAX_KEPT_PASSED && passed.push(number) },
+  );
   try {
-    for (let at = 0; at < text.length; at += PART_LENGTH) {
-      if (at > 0) {
-        options.onProgress(at / text.length);
-        await breathe();
-        if (options.signal.aborted) return undefined;
-      }
-      for (const entry of search.read(text.slice(at, at + PART_LENGTH), at + PART_LENGTH >= text.length)) {
-        if (entry.ambiguous) weigh(entry);
-        if (entry.ambiguous && entries.length >= MAX_FULL_ENTRIES) entry.readings = [entry.readings[0]];
-        entries.push(entry);
-      }
+    search.push(text, true);
+    while (search.step()) {
+      if (await pause()) options.onProgress(search.progress(text.length));
+      if (options.signal.aborted) return undefined;
     }
   } finally {
     search.close();
   }
-  const common = [...tallies].filter(([, { fits }]) => fits === ambiguous).sort(([, a], [, b]) => b.leads - a.leads);
-  return { entries, ambiguous, common: common.map(([format]) => format) };
+  const rows = await rowsAt(text, entries, starts, pause);
+  // With nothing else to show, a short link is the answer.
+  const shown = entries.length === 0 && links.length === 1 ? links : entries;
+  const times = await chronologyOf(shown, pause);
+  await pause();
+  if (options.signal.aborted) return undefined;
+  const common = greatest > 0n ? layoutsOf(least, greatest, { prefer: options.prefer, nowUnixMs }) : [];
+  const leads = (format: string) => (format === options.pick ? 0 : (counts.formats.get(format) ?? 0));
+  common.sort((a, b) => leads(b) - leads(a));
+  const shortLinks = shown === links ? 0 : links.length;
+  return {
+    text,
+    entries: shown,
+    starts,
+    numbers,
+    rows,
+    ranked,
+    times,
+    counts,
+    repeats: repeats.found,
+    shortLinks,
+    passed,
+    passedCount,
+    common,
+  };
+}
+
+/** The layouts that could have made both numbers by now, and so all between them. */
+function layoutsOf(least: bigint, greatest: bigint, options: SearchOptions): string[] {
+  const [early, late] = [least, greatest].map((id) => {
+    let readings: Reading[] = [];
+    const search = new Search(options, { entry: (entry) => (readings = entry.readings) });
+    search.push(`${id}`, true);
+    while (search.step());
+    search.close();
+    return readings.filter(({ unixMs }) => (unixMs ?? 0) <= options.nowUnixMs).map(({ format }) => format);
+  });
+  return late.filter((format) => early.length === 0 || early.includes(format));
+}
+
+async function rowsAt(text: string, entries: Entry[], starts: number[], pause: () => Promise<boolean>) {
+  const separator = text.includes('"') ? separatorOf(text) : "";
+  if (separator === "") return undefined;
+  const rows: number[] = [];
+  let number = 0;
+  for (const { next } of rowsOf(text, separator, true)) {
+    number++;
+    while (starts[rows.length] < next) rows.push(number);
+    if (number % 256 === 0) await pause();
+  }
+  return rows.at(-1) === entries.at(-1)?.line ? undefined : rows;
 }

@@ -1,8 +1,10 @@
 // Where the text comes from: typing, a paste, or a file that is picked or dropped.
 
 import { EdgeflakeError } from "../../../js/src/error.js";
-import { checkSize, checkTextSize, decodeFile, refuseBinaryText } from "../../../js/src/inspect/files.js";
+import { checkSize, checkTextSize, decodeFile, isWorkbook, refuseBinaryText } from "../../../js/src/inspect/files.js";
+import { open } from "../address.js";
 import { byId, count } from "../dom.js";
+import { workbookText } from "./workbook.js";
 
 /** A browser takes seconds to lay out a long text in a text area, so a longer one is held aside. */
 const MAX_SHOWN_LENGTH = 50_000;
@@ -82,7 +84,9 @@ export class Source {
     try {
       checkSize(files.reduce((sum, { size }) => sum + size, 0));
       const texts = await Promise.all(files.map(textOf));
-      if (version === this.#version) this.set(texts.join("\n"), files.map(({ name }) => name).join(", "));
+      const [text, names] = [texts.join("\n"), files.map(({ name }) => name).join(", ")];
+      if (!/\S/.test(text)) throw new EdgeflakeError("INVALID_ARGUMENT", `the file is empty: ${names}`);
+      if (version === this.#version) this.set(text, names);
     } catch (error) {
       this.#onRefusal(error);
     }
@@ -99,18 +103,19 @@ export class Source {
       highlight(false);
       if (!hasFiles(event)) return;
       event.preventDefault();
-      if (this.#area.closest("[hidden]")) location.hash = "decode";
+      if (this.#area.closest("[hidden]")) open("decode");
       this.#read(event.dataTransfer?.files);
     });
   }
 }
 
 async function textOf(file: File): Promise<string> {
-  const bytes = await file.arrayBuffer().catch(() => {
+  const buffer = await file.arrayBuffer().catch(() => {
     throw new EdgeflakeError(
       "INVALID_ARGUMENT",
       `the browser cannot read ${file.name}; if it is a folder, pick a file in it`,
     );
   });
-  return decodeFile(new Uint8Array(bytes));
+  const bytes = new Uint8Array(buffer);
+  return isWorkbook(bytes) ? workbookText(bytes) : decodeFile(bytes);
 }

@@ -1,113 +1,98 @@
+import { survivingOf } from "../../../js/src/inspect/anatomy.js";
 import { fieldsText } from "../../../js/src/inspect/export.js";
-import type { Entry } from "../../../js/src/inspect/types.js";
+import { identityOf, linesText } from "../../../js/src/inspect/summary.js";
 import { copyButton } from "../clipboard.js";
 import { button, count, fill, h } from "../dom.js";
-import { FORMATS, formatLabel } from "../formats.js";
+import { formatLabel } from "../formats.js";
 import { duration } from "../time.js";
-import { survivingOf } from "./anatomy.js";
-import type { Chronology } from "./chronology.js";
 import { detail, knownTime, WARNINGS } from "./detail.js";
+import { orderOf } from "./order.js";
+import type { Scanned } from "./scan.js";
+import type { Controls } from "./view.js";
 
 const PAGE_ROWS = 50;
-
-/** What a column sorts an entry by. NaN goes last, whichever the direction. */
-interface SortKey {
-  number(index: number): number;
-  /** Decides between equal numbers. */
-  text?(index: number): string;
-}
+const COLUMNS = ["Line", "ID", "Format", "Time", "Gap"];
+const LINES_SHOWN = 4;
 
 /** The entries, a page at a time. A row opens to its detail. */
 export class Table {
   readonly element = h("div", "");
-  readonly #entries: Entry[];
-  readonly #times: Chronology;
+  /** The indexes of the entries that pass the filters, as sorted. */
+  order: Uint32Array;
+  readonly #scanned: Scanned;
+  readonly #controls: Controls;
   readonly #body = h("tbody", "");
   readonly #heads: HTMLTableCellElement[];
   readonly #range = h("span", "muted");
   readonly #back = button("", () => this.#turn(-1), "Previous");
   readonly #on = button("", () => this.#turn(1), "Next");
-  #order: number[];
-  #start = 0;
-  #open: number | undefined;
+  readonly #pager = h("div", "toolbar pager", this.#range, h("div", "actions", this.#back, this.#on));
 
-  constructor(entries: Entry[], times: Chronology) {
-    this.#entries = entries;
-    this.#times = times;
-    this.#order = entries.map((_, index) => index);
-    const best = (index: number) => entries[index].readings[0];
-    const columns: [string, SortKey][] = [
-      ["Line", { number: (index) => index }],
-      [
-        "ID",
-        {
-          number: (index) => (best(index) ? Number(best(index).id) || Infinity : NaN),
-          text: (index) => best(index).id,
-        },
-      ],
-      ["Format", { number: (index) => (best(index) ? FORMATS.indexOf(best(index).format) : NaN) }],
-      ["Time", { number: (index) => times.unixMs[index] }],
-      ["Gap", { number: (index) => times.gapMs[index] }],
-    ];
-    this.#heads = columns.map(([label, key]) => {
-      const head: HTMLTableCellElement = h(
-        "th",
-        "",
-        button("sort", () => this.#sort(head, key), label),
-      );
-      head.scope = "col";
-      return head;
+  constructor(scanned: Scanned, controls: Controls) {
+    this.#scanned = scanned;
+    this.#controls = controls;
+    this.order = orderOf(scanned, controls.view);
+    this.#heads = COLUMNS.map((label) => {
+      const sort = button("sort", () => this.#sort(label.toLowerCase()), label);
+      return Object.assign(h("th", "", sort), { scope: "col" });
     });
-    this.#heads[0].ariaSort = "ascending";
     this.#heads[4].title = "Time since the ID before it in time";
     this.#range.role = "status";
     const table = h("table", "", h("thead", "", h("tr", "", ...this.#heads, h("th", "fields", "Fields"))), this.#body);
     table.ariaLabel = "IDs";
-    const pager = h("div", "toolbar pager", this.#range, h("div", "actions", this.#back, this.#on));
-    fill(this.element, table, entries.length > PAGE_ROWS && pager);
+    fill(this.element, table, this.#pager);
   }
 
-  /** In the order shown. */
-  get entries(): Entry[] {
-    return this.#order.map((index) => this.#entries[index]);
+  /** Follows a change of the filters or the sort. */
+  reorder(): void {
+    this.order = orderOf(this.#scanned, this.#controls.view);
+    this.draw();
   }
 
   draw(): void {
-    const shown = this.#order.slice(this.#start, this.#start + PAGE_ROWS);
+    const [sort, start, total] = [this.#controls.view.sort || "line", this.#page * PAGE_ROWS, this.order.length];
+    for (const [index, head] of this.#heads.entries()) {
+      const column = COLUMNS[index].toLowerCase();
+      head.ariaSort = sort === column ? "ascending" : sort === `-${column}` ? "descending" : null;
+    }
+    const shown = [...this.order.subarray(start, start + PAGE_ROWS)];
     fill(this.#body, ...shown.flatMap((index) => this.#rows(index)));
-    const end = this.#start + shown.length;
-    this.#range.textContent = `${count(this.#start + 1)} to ${count(end)} of ${count(this.#order.length)}`;
+    const [end, isFiltered] = [start + shown.length, total < this.#scanned.entries.length];
+    const range = `${count(start + 1)} to ${count(end)} of ${count(total)}${isFiltered ? " that match" : ""}`;
+    this.#range.textContent = total === 0 ? "Nothing matches" : range;
+    this.#pager.hidden = total <= PAGE_ROWS && !isFiltered;
     // A button that is really disabled would drop the keyboard's focus.
-    this.#back.ariaDisabled = `${this.#start === 0}`;
-    this.#on.ariaDisabled = `${end === this.#order.length}`;
+    this.#back.ariaDisabled = `${start === 0}`;
+    this.#on.ariaDisabled = `${end === total}`;
+  }
+
+  get #page(): number {
+    const last = Math.ceil(this.order.length / PAGE_ROWS) - 1;
+    return Math.max(0, Math.min(last, Number.parseInt(this.#controls.view.page, 10) || 0));
   }
 
   #turn(pages: number): void {
-    const start = this.#start + pages * PAGE_ROWS;
-    if (start < 0 || start >= this.#order.length) return;
-    this.#start = start;
+    const page = this.#page + pages;
+    if (page < 0 || page * PAGE_ROWS >= this.order.length) return;
+    this.#controls.set({ page: `${page || ""}` });
     this.draw();
+    this.element.scrollIntoView();
   }
 
-  #sort(head: HTMLElement, { number, text }: SortKey): void {
-    const sign = head.ariaSort === "ascending" ? -1 : 1;
-    for (const other of this.#heads) other.ariaSort = null;
-    head.ariaSort = sign === 1 ? "ascending" : "descending";
-    const keys = new Float64Array(this.#entries.length).map((_, index) => number(index) * sign);
-    const [sorted, rest]: number[][] = [[], []];
-    for (let index = 0; index < keys.length; index++) (Number.isNaN(keys[index]) ? rest : sorted).push(index);
-    const byText = (a: number, b: number) => (!text || text(a) === text(b) ? 0 : text(a) < text(b) ? -sign : sign);
-    this.#order = sorted.sort((a, b) => keys[a] - keys[b] || byText(a, b)).concat(rest);
-    this.#start = 0;
-    this.draw();
+  #sort(column: string): void {
+    const isRising = (this.#controls.view.sort || "line") === column;
+    this.#controls.set({ sort: isRising ? `-${column}` : column, page: "" });
+    this.reorder();
   }
 
   #rows(index: number): HTMLElement[] {
-    const entry = this.#entries[index];
+    const { entries, times, repeats, rows } = this.#scanned;
+    const entry = entries[index];
     const [best] = entry.readings;
-    const [unixMs, gapMs, isOpen] = [this.#times.unixMs[index], this.#times.gapMs[index], this.#open === index];
+    const [unixMs, gapMs, isOpen] = [times.unixMs[index], times.gapMs[index], this.#controls.view.row === `${index}`];
+    const repeat = repeats.get(identityOf(entry) ?? "");
     const toggle = () => {
-      this.#open = isOpen ? undefined : index;
+      this.#controls.set({ row: isOpen ? "" : `${index}` });
       this.draw();
       this.#body.querySelector<HTMLElement>(`[data-index="${index}"]`)?.focus();
     };
@@ -116,6 +101,8 @@ export class Table {
     opener.dataset.index = `${index}`;
     const tags = [
       entry.role && h("span", "tag", entry.role),
+      rows && h("span", "tag", `row ${count(rows[index])}`),
+      repeat && h("span", "tag repeat", `repeats: ${linesText(repeat, LINES_SHOWN)}`),
       entry.ambiguous && h("span", "tag guess", "guess"),
       ...entry.warnings.map(({ code }) => h("span", `tag ${WARNINGS[code][0]}`, WARNINGS[code][1].toLowerCase())),
     ];
@@ -130,6 +117,13 @@ export class Table {
       h("td", "fields", best && fieldsText(survivingOf(entry, best)).replaceAll(" ", ", ").replaceAll("=", "\u00a0")),
     );
     if (!isOpen) return [row];
-    return [row, h("tr", "opened", Object.assign(h("td", "", detail(entry, false)), { colSpan: row.cells.length }))];
+    return [
+      row,
+      h(
+        "tr",
+        "opened",
+        Object.assign(h("td", "", detail(this.#scanned, index, this.#controls)), { colSpan: row.cells.length }),
+      ),
+    ];
   }
 }

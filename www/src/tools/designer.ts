@@ -1,13 +1,18 @@
 // A layout as a form and as text, each following the other, and what the layout can do.
 
 import { capacity, describeLayout, type LayoutFacts } from "../../../js/src/inspect/layouts.js";
+import { type Screen, save } from "../address.js";
 import { bitBar, hues } from "../bits.js";
 import { copy } from "../clipboard.js";
-import { button, byId, fill, h, notice, refusal, stats } from "../dom.js";
-import { formatOptions, PRESETS } from "../formats.js";
-import { startEpochFinder } from "./epoch.js";
+import { button, byId, type Child, fill, h, notice, refusal, stats } from "../dom.js";
+import { formatOptions, PRESETS, presetOf } from "../formats.js";
+import { duration } from "../time.js";
+import { startEpochFinder, withEpoch } from "./epoch.js";
 
-export function startDesigner(decodeWith: (layout: string) => void): void {
+const MAX_FIELDS = 64;
+const LONGEST_USUAL_TICK_MS = 1000;
+
+export function startDesigner(decodeWith: (layout: string) => void): Screen {
   const [epoch, tick, text] = ["epoch", "tick", "text"].map((name) => byId<HTMLInputElement>(`designer-${name}`));
   const [rows, add, preset] = [
     byId("designer-fields"),
@@ -15,16 +20,20 @@ export function startDesigner(decodeWith: (layout: string) => void): void {
     byId<HTMLSelectElement>("designer-preset"),
   ];
   const fields = () => [...rows.children].map((row) => [...row.querySelectorAll("input")].map(({ value }) => value));
-  const findEpoch = startEpochFinder(
-    () => text.value,
-    (epochText, layout) => {
-      if (layout) load(layout);
-      epoch.value = epochText;
-      fromForm();
+  const finder = startEpochFinder({
+    layout: () => text.value,
+    useEpoch(found) {
+      text.value = withEpoch(text.value, found);
+      fromText();
     },
-  );
+    usePreset: load,
+  });
+  const actions = [
+    button("", () => copy("layout", text.value), "Copy"),
+    button("primary", () => decodeWith(text.value), "Decode with it"),
+  ];
 
-  function fieldRow(name: string, bits: number): HTMLElement {
+  function fieldRow(name: string, bits: number | string): HTMLElement {
     const isTime = name === "time";
     const nameInput = Object.assign(h("input", ""), {
       value: name,
@@ -44,21 +53,19 @@ export function startDesigner(decodeWith: (layout: string) => void): void {
 
   /** Shows what the text's layout can do, and returns that unless the layout is wrong. */
   function evaluate(): LayoutFacts | undefined {
-    findEpoch();
+    save("designer", { layout: text.value, id: finder.id.value || undefined, time: finder.time.value || undefined });
+    finder.update();
+    preset.value = presetOf(text.value) ?? "";
+    let facts: LayoutFacts | undefined;
     try {
-      const facts = describeLayout(text.value);
+      facts = describeLayout(text.value);
       const bar = bitBar(facts.fields.map(([name, bits]) => ({ name, binary: "1".repeat(bits) })));
-      const expired =
-        facts.endUnixMs <= Date.now() &&
-        notice("warn", "Already expired.", "Give time more bits, or a longer tick or a later epoch.");
-      const early =
-        facts.epochUnixMs > Date.now() && notice("warn", "Not begun.", "No ID can be made before the epoch.");
-      fill(byId("designer-result"), bar, stats(capacity(facts)), expired, early);
-      return facts;
+      fill(byId("designer-result"), bar, stats(capacity(facts)), ...cautions(text.value, facts));
     } catch (error) {
       fill(byId("designer-result"), refusal("Not a layout yet.", error));
-      return undefined;
     }
+    for (const action of actions) action.disabled = !facts;
+    return facts;
   }
 
   function labelRows(): void {
@@ -79,22 +86,24 @@ export function startDesigner(decodeWith: (layout: string) => void): void {
     evaluate();
   }
 
+  /** The form follows even a text that is no layout yet, as far as it has the parts of one. */
   function fromText(): void {
-    const facts = evaluate();
-    if (!facts) return;
-    epoch.value = facts.text.slice("epoch=".length, facts.text.indexOf(","));
-    tick.value = `${facts.tickMs}`;
-    fill(rows, ...facts.fields.map(([name, bits]) => fieldRow(name, bits)));
+    const parts = (evaluate()?.text ?? text.value).split(",").map((part) => part.trim());
+    const setting = (name: string) => parts.find((part) => part.startsWith(`${name}=`))?.slice(name.length + 1);
+    const [, ticks = "1", unit] = /^(\d*)(m?s)?/.exec(setting("tick") ?? "1ms") ?? [];
+    epoch.value = setting("epoch") ?? "";
+    tick.value = unit === "s" ? `${ticks}000` : ticks;
+    const named = parts.filter((part) => /^[^=]*:\d*$/.test(part)).map((part) => part.split(":"));
+    if (named[0]?.[0] === "time") fill(rows, ...named.slice(0, MAX_FIELDS).map(([name, bits]) => fieldRow(name, bits)));
     labelRows();
   }
 
   function load(layout: string): void {
-    preset.value = layout;
     text.value = describeLayout(layout).text;
     fromText();
   }
 
-  preset.append(...formatOptions(PRESETS));
+  preset.append(...formatOptions(PRESETS), Object.assign(new Option("Your own", ""), { disabled: true }));
   preset.addEventListener("change", () => load(preset.value));
   for (const element of [epoch, tick, rows]) element.addEventListener("input", fromForm);
   text.addEventListener("input", fromText);
@@ -108,9 +117,30 @@ export function startDesigner(decodeWith: (layout: string) => void): void {
     row.querySelector("input")?.select();
     fromForm();
   });
-  byId("designer-actions").append(
-    button("", () => copy("layout", text.value), "Copy"),
-    button("primary", () => decodeWith(text.value), "Decode with it"),
-  );
+  byId("epoch-form").addEventListener("input", evaluate);
+  byId("designer-actions").append(...actions);
   load("default");
+
+  return {
+    title: "Design a layout: Edgeflake",
+    restore(state) {
+      [finder.id.value, finder.time.value] = [state.get("id") ?? "", state.get("time") ?? ""];
+      text.value = state.get("layout") ?? text.value;
+      fromText();
+    },
+  };
+}
+
+/** What is allowed, and is most likely a slip. */
+function cautions(text: string, { epochUnixMs, endUnixMs, tickMs }: LayoutFacts): Child[] {
+  const number = /epoch\s*=\s*([1-9]\d{0,10})\s*(,|$)/i.exec(text)?.[1];
+  const meant = number?.length === 4 ? `the year, write ${number}-01-01` : `Unix seconds, write ${number}000`;
+  const wait = `A generator that fills a tick, or restarts, waits up to ${duration(tickMs)}, and IDs tell no finer time.`;
+  return [
+    number && notice("warn", "The epoch is in 1970.", `A number counts milliseconds. If you mean ${meant}.`),
+    tickMs > LONGEST_USUAL_TICK_MS && notice("warn", "A long tick.", wait),
+    endUnixMs <= Date.now() &&
+      notice("warn", "Already expired.", "Give time more bits, or a longer tick or a later epoch."),
+    epochUnixMs > Date.now() && notice("warn", "Not begun.", "No ID can be made before the epoch."),
+  ];
 }

@@ -1,33 +1,35 @@
 // Two dates to a range of IDs, and its SQL.
 
-import { invalid } from "../../../js/src/arguments.js";
 import { EdgeflakeError } from "../../../js/src/error.js";
 import { isoTime } from "../../../js/src/inspect/export.js";
 import { idBounds } from "../../../js/src/inspect/layouts.js";
+import { type Screen, save } from "../address.js";
 import { copyButton, copyList } from "../clipboard.js";
 import { byId, fill, h, refusal } from "../dom.js";
-import { FormatPicker, formatOptions, PRESETS } from "../formats.js";
-import { fromWallTime, wallTime, zonePicker } from "../time.js";
+import { FormatPicker, formatOptions, OWN_LAYOUT, PRESETS, presetOf } from "../formats.js";
+import { fromWallTime, setZone, wallTime, zone, zonePicker } from "../time.js";
+import { identifier } from "./sql.js";
 
 const WEEK_MS = 7 * 86_400_000;
 
-/** A name as SQL reads it. MySQL takes a backslash in quotes for an escape, so one could end the quotes there. */
-function identifier(what: string, name: string): string {
-  const parts = name.trim().split(".");
-  if (parts.includes("") || /[\\\p{C}]/u.test(name)) throw invalid(`the ${what}`, "a name without a backslash", name);
-  return parts.map((part) => (/^[a-z_]\w*$/i.test(part) ? part : `"${part.replaceAll('"', '""')}"`)).join(".");
+function unixMsOf(wall: string): number {
+  const unixMs = fromWallTime(wall);
+  if (Number.isNaN(unixMs)) throw new EdgeflakeError("INVALID_ARGUMENT", "give both dates in full");
+  if (unixMs !== undefined) return unixMs;
+  const where = `in ${zone.replaceAll("_", " ")}, whose clocks went forward over it`;
+  throw new EdgeflakeError("INVALID_ARGUMENT", `the time ${wall.replace("T", " ")} does not exist ${where}`);
 }
 
-export function startRange(): void {
-  const [from, to, table, column] = ["from", "to", "table", "column"].map((name) =>
-    byId<HTMLInputElement>(`range-${name}`),
-  );
+export function startRange(): Screen & { useLayout(layout: string): void } {
+  const input = (name: string) => byId<HTMLInputElement>(`range-${name}`);
+  const inputs = { from: input("from"), to: input("to"), table: input("table"), column: input("column") };
+  const { from, to, table, column } = inputs;
   const picker = new FormatPicker("range-layout", "range-custom", formatOptions(PRESETS), update);
+  picker.value = OWN_LAYOUT ?? "default";
   [from.value, to.value] = [-WEEK_MS, 0].map((stepMs) => `${wallTime(Date.now() + stepMs).slice(0, 10)}T00:00`);
 
   function answer(): HTMLElement {
-    const [fromUnixMs, toUnixMs] = [fromWallTime(from.value), fromWallTime(to.value)];
-    if (Number.isNaN(fromUnixMs + toUnixMs)) throw new EdgeflakeError("INVALID_ARGUMENT", "give both dates in full");
+    const [fromUnixMs, toUnixMs] = [unixMsOf(from.value), unixMsOf(to.value)];
     const [min, max] = idBounds(picker.value, fromUnixMs, toUnixMs);
     const sql = [
       `-- from  ${isoTime(fromUnixMs)}`,
@@ -49,6 +51,14 @@ export function startRange(): void {
   }
 
   function update(): void {
+    save("range", {
+      from: from.value,
+      to: to.value,
+      zone,
+      layout: picker.value,
+      table: table.value,
+      column: column.value,
+    });
     try {
       fill(byId("range-result"), answer());
     } catch (error) {
@@ -57,6 +67,19 @@ export function startRange(): void {
   }
 
   zonePicker(byId("range-zone"), update);
-  for (const input of [from, to, table, column]) input.addEventListener("input", update);
+  for (const element of Object.values(inputs)) element.addEventListener("input", update);
   update();
+
+  return {
+    title: "Dates to IDs: Edgeflake",
+    restore(state) {
+      for (const [name, element] of Object.entries(inputs)) element.value = state.get(name) ?? element.value;
+      picker.value = state.get("layout") ?? state.get("format") ?? picker.value;
+      setZone(state.get("zone"));
+    },
+    useLayout(layout) {
+      picker.value = presetOf(layout) ?? layout;
+      update();
+    },
+  };
 }

@@ -1,0 +1,1 @@
+export { workbookText } from "../src/inspect/workbook.js";

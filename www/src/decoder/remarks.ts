@@ -1,0 +1,73 @@
+// What the text holds beyond its list of IDs: repeats, nodes, and what was left out.
+
+import { linesText } from "../../../js/src/inspect/summary.js";
+import { button, type Child, count, counted, h, notice } from "../dom.js";
+import { exportPassed } from "./downloads.js";
+import { nodeCounts } from "./filters.js";
+import type { Scanned } from "./scan.js";
+import type { View } from "./view.js";
+
+const REPEATS_SHOWN = 5;
+const LINES_SHOWN = 8;
+const MOST_NODES_OPEN = 12;
+const PASSED_PER_STEP = 100;
+
+export function repeatsRemark({ repeats, counts }: Scanned, filter: (change: Partial<View>) => void): HTMLElement {
+  const caveat = counts.damaged > 0 ? " Damaged IDs cannot be compared." : "";
+  if (repeats.size === 0) return h("p", "repeats muted", `No ID repeats.${caveat}`);
+  const items: HTMLElement[] = [];
+  for (const repeat of repeats.values()) {
+    const where = ` occurs ${count(repeat.count)} times, on ${linesText(repeat, LINES_SHOWN)}`;
+    if (items.push(h("li", "", h("span", "mono", repeat.id), where)) === REPEATS_SHOWN) break;
+  }
+  if (repeats.size > items.length) items.push(h("li", "", `and ${count(repeats.size - items.length)} more`));
+  const show = button("chip", () => filter({ only: "repeated", sort: "id" }), "Show the repeats");
+  const title = h("strong", "", `${counted(repeats.size, "ID repeats", "IDs repeat")}.`);
+  return h("div", "repeats notice info", h("div", "", title, caveat, h("ul", "", ...items)), show);
+}
+
+export function nodesRemark(scanned: Scanned, filter: (change: Partial<View>) => void): Child {
+  const nodes = nodeCounts(scanned);
+  if (nodes.length === 0) return false;
+  const total = [...scanned.counts.nodes.values()].reduce((sum, { size }) => sum + size, 0);
+  const title = `IDs on each of ${scanned.counts.onOtherNodes > 0 ? "more than " : ""}${count(total)} nodes`;
+  const element = h("details", "nodes", h("summary", "", total === 1 ? "All on one node" : title));
+  const fill = () => {
+    const chips = nodes.map(([node, label, ids]) =>
+      button("chip", () => filter({ node }), `${label} `, h("strong", "", count(ids))),
+    );
+    element.append(h("div", "chips", ...chips, total > nodes.length && h("span", "", "and others")));
+  };
+  element.open = nodes.length <= MOST_NODES_OPEN && nodes[0][2] > 2;
+  if (element.open) fill();
+  else element.addEventListener("toggle", fill, { once: true });
+  return element;
+}
+
+/** The short links and the long numbers that are not among the entries. */
+export function leftOut({ shortLinks, passed, passedCount }: Scanned): Child[] {
+  const links = `${counted(shortLinks, "short link is", "short links are")} not listed.`;
+  const list = h("ol", "");
+  const showMore = () => {
+    for (const { input, line, reason } of passed.slice(list.children.length, list.children.length + PASSED_PER_STEP)) {
+      const number = h("span", "mono", input.length > 60 ? `${input.slice(0, 60)}…` : input);
+      list.append(h("li", "", h("span", "muted", `line ${count(line)}`), number, h("span", "muted", reason)));
+    }
+    more.hidden = list.children.length === passed.length;
+  };
+  const more = button("", showMore, "Show more");
+  const advice = h("p", "muted", "If they are IDs, pick their layout above.");
+  const actions = h(
+    "div",
+    "actions",
+    more,
+    button("", () => exportPassed(passed), "Export these numbers"),
+  );
+  const title = h("summary", "", `${counted(passedCount, "long number was", "long numbers were")} passed over`);
+  const numbers = h("details", "passed", title, advice, list, actions);
+  showMore();
+  return [
+    shortLinks > 0 && notice("info", links, "A short link holds no ID until it is opened."),
+    passedCount > 0 && numbers,
+  ];
+}

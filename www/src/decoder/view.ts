@@ -1,0 +1,36 @@
+// How the results are shown: all of the decoder's state but its text, layout and zone.
+
+export interface View {
+  /** The layout under which every ambiguous ID is read. */
+  prefer: string;
+  /** The formats picked for single entries, as `index:format` with spaces between. */
+  picks: string;
+  /** A column's name, after `-` for the falling order. */
+  sort: string;
+  find: string;
+  /** The filters. */
+  only: string;
+  kind: string;
+  node: string;
+  /** The page of the table from 0, and the index of the entry whose row is open. */
+  page: string;
+  row: string;
+}
+
+export function viewOf(state = new URLSearchParams()): View {
+  const keys = ["prefer", "picks", "sort", "find", "only", "kind", "node", "page", "row"];
+  return Object.fromEntries(keys.map((key) => [key, state.get(key) ?? ""])) as Record<keyof View, string>;
+}
+
+export function picksOf({ picks }: View): Map<number, string> {
+  return new Map([...picks.matchAll(/(\d+):(\S+)/g)].map(([, index, format]) => [Number(index), format]));
+}
+
+/** What the parts of the results may do to the view. */
+export interface Controls {
+  view: View;
+  /** For a change that leaves the entries as they are. */
+  set(change: Partial<View>): void;
+  readAllAs(format: string): void;
+  pick(index: number, format: string): void;
+}
