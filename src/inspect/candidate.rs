@@ -100,15 +100,15 @@ pub(super) enum Standing {
     Preferred,
     /// It looks like something else, and is an ID only among many that do not.
     Lookalike(Reason),
-    /// Its key names a time, and it could be one. Only the low bits of its whole group can overrule that.
-    Timelike,
+    /// The word before it names a time or an amount. Only the low bits of its whole group can overrule that.
+    Disputed(Reason),
     /// It is no ID, and shows what kind of numbers its group holds.
     Negative,
 }
 
 impl Standing {
     pub fn is_doubted(self) -> bool {
-        matches!(self, Self::Lookalike(_) | Self::Timelike | Self::Negative)
+        matches!(self, Self::Lookalike(_) | Self::Disputed(_) | Self::Negative)
     }
 }
 

@@ -94,7 +94,7 @@ impl Verdicts {
         let is_in_company = || verdict.company.is_some_and(|(min, max)| (min..=max).contains(&number.id));
         match number.standing {
             Standing::Negative => Err(Reason::Negative),
-            Standing::Timelike if !verdict.counts => Err(Reason::Timelike),
+            Standing::Disputed(reason) if !verdict.counts => Err(reason),
             Standing::Lookalike(reason) if !is_in_company() => Err(reason),
             _ => Ok(()),
         }

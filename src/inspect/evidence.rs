@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use super::candidate::{Code, GroupName, Moment, Number, UNNAMED};
 use super::claims::{Claims, MAX_CLAIMS};
 use super::damage::{self, Damage, Written};
-use super::platforms::{DAY_MS, Platform};
+use super::platforms::{DAY_MS, LowBits, Platform};
 use super::reason::Reason;
 use super::recent::Recent;
 use super::tally::{Clues, Tally};
@@ -23,6 +23,7 @@ const NEIGHBOURS: usize = 3;
 const MAX_TALLIED: u32 = 100_000_000;
 /// Rounding seldom strikes so few of a group.
 const SOUND_FOR_EACH_SUSPECT: u32 = 20;
+const LONG_LIST: u32 = 200;
 
 #[derive(Debug, Default)]
 pub(super) struct Group {
@@ -44,6 +45,7 @@ pub(super) struct Group {
     suspects: u32,
     sound: u32,
     sound_run: u32,
+    last_id: u64,
 }
 
 /// Where the evidence on one candidate is kept.
@@ -108,7 +110,9 @@ impl Evidence {
             group.first_ids[group.different as usize] = id;
             group.different += 1;
         }
-        if number.written == Written::Digits && Damage::of_rounding(id, group.sound_run).is_some() {
+        // Rounding leaves no two neighbours, and a batch counts through every ending.
+        let counts_on = id.abs_diff(std::mem::replace(&mut group.last_id, id)) == 1;
+        if number.written == Written::Digits && !counts_on && Damage::of_rounding(id, group.sound_run).is_some() {
             number.written = Written::Rounded;
         }
         match number.written {
@@ -172,7 +176,9 @@ impl Evidence {
         if number.written == Written::Rounded {
             let is_rare = group.sound / SOUND_FOR_EACH_SUSPECT >= group.suspects;
             let run = if is_rare { group.sound } else { u32::from(group.sound > group.suspects) };
-            if Damage::of_rounding(number.id, run).is_none() {
+            // A long list has an ID that ends in four zeros, and rounding seldom leaves a small sequence.
+            let is_chance = is_rare && group.sound >= LONG_LIST && LowBits::of(number.id).counts();
+            if is_chance || Damage::of_rounding(number.id, run).is_none() {
                 number.written = Written::Digits;
             }
         }

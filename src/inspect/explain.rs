@@ -31,6 +31,10 @@ impl Explainer<'_> {
         match candidate.value {
             Value::Number(number) => match self.read_number(&number, filing, &mut hit.readings) {
                 Ok(()) => {
+                    if hit.has_prefix {
+                        let mentioned = hit.readings.iter_mut().filter(|reading| reading.reason == Reason::Mention);
+                        mentioned.for_each(|reading| reading.reason = Reason::Typed);
+                    }
                     self.warn_of_time(hit);
                     if let Some(damage) = Damage::of(number.id, number.written) {
                         warn_of_damage(&damage, hit);

@@ -46,6 +46,7 @@ reasons! {
 
     // What a shape says.
     Base62 => "As base62, its date is possible.",
+    Typed => "It has the prefix and 11 characters of a typed Edgeflake ID.",
     Shortcode => "It reads as the shortcode of an Instagram post.",
     PictureName => "It is the name of a picture saved from X.",
     Tsid => "It has the 13 characters of a TSID.",

@@ -72,3 +72,15 @@ fn scientific_notation_gives_a_range_of_times() {
     let message = message("twitter", "1.58584E+18");
     assert!(message.contains("between 2022-10-28T03:25:02.046Z and 2022-10-28T04:04:46.232Z"), "{message}");
 }
+
+#[test]
+fn a_sound_id_that_ends_in_four_zeros_is_cleared_by_its_list() {
+    let is_sound = |ids: Vec<u64>| {
+        assert!(ids.iter().any(|id| id % 10_000 == 0));
+        let text: String = ids.iter().map(|id| format!("{id}\n")).collect();
+        inspect(&text).iter().all(|finding| finding.warnings().is_empty())
+    };
+    let at = |ms: u64, sequence: u64| id_at_unix_ms("default", 1_750_000_000_000 + ms, 247 << 12 | sequence);
+    assert!(is_sound((0..20_000).map(|nth| at(nth / 4096, nth % 4096)).collect()));
+    assert!(is_sound((0..5000).map(|ms| at(ms, 16)).collect()));
+}

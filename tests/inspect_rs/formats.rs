@@ -123,3 +123,54 @@ fn an_unknown_format_lists_the_known_ones() {
     assert!(message.contains("\"flickr\"") && Format::names().all(|name| message.contains(name)), "{message}");
     assert!("time:41".parse::<Format>().unwrap_err().message().contains("no epoch"));
 }
+
+/// The samples are from the TypeID specification, and from the READMEs of xid and CUID and Firebase's blog.
+#[test]
+fn typeids_xids_cuids_and_push_ids_give_their_time() {
+    for (id, format, time) in [
+        ("prefix_01h455vb4pex5vsknk084sn02q", "typeid", "2023-06-30T03:34:18.518Z"),
+        ("9m4e2mr0ui3e8a215n4g", "xid", "2011-03-22T17:50:19.000Z"),
+        ("cjld2cjxh0000qzrmn831i7rn", "cuid", "2018-08-28T01:59:12.101Z"),
+        ("-JhLeOlGIEjaIOFHR0xd", "pushid", "2015-02-04T22:15:31.153Z"),
+    ] {
+        let text = format!(r#"{{"ref":"{id}"}}"#);
+        for findings in [inspect(&text), inspect_as(format, id)] {
+            assert_eq!((summary(&findings), time_of(&findings[0])), (format!("{format} {id}"), time.into()));
+        }
+    }
+    assert_eq!(inspect("team_member_01h455vb4pex5vsknk084sn02q")[0].prefix(), Some("team_member"));
+    check_nothing_in(&["tz4a98xxat96iws9zmbrgj3a", "counterrevolutionarygroup", "pwsh -NoProfileOrBanners1"]);
+}
+
+#[test]
+fn a_date_that_cannot_be_true_is_implausible() {
+    check(&[
+        ("bec5a7f0-1234-7abc-8def-0123456789ab", "uuid bec5a7f0-1234-7abc-8def-0123456789ab IMPLAUSIBLE"),
+        ("00000000-0000-1000-8000-000000000000", "uuid 00000000-0000-1000-8000-000000000000 IMPLAUSIBLE"),
+        ("<@9123456789012345679>", "discord user 9123456789012345679 IMPLAUSIBLE"),
+    ]);
+}
+
+#[test]
+fn a_typed_id_reads_as_the_default_layout_on_any_node() {
+    for node in 0..1024 {
+        let id = Id::new(id_at("default", "2025-02-03T04:05:06Z", node << 12 | 3));
+        let text = format!("GET https://shop.example/orders/ord_{}?page=2", id.to_base62());
+        let [finding] = &inspect(&text)[..] else { panic!("{text}") };
+        assert_eq!((finding.prefix(), finding.readings()[0].to_id()), (Some("ord"), Some(id)));
+        assert_eq!(time_of(finding), "2025-02-03T04:05:06.000Z", "{text}");
+    }
+    check(&[("ord_3uIi5eDzhSOxzAOUChIecU", "ord_3uIi5eDzhSOxzAOUChIecU NO_TIME")]);
+    check_nothing_in(&["user_information", "invoice_00000000123", "see ord_3uIi5eDzhSOxzAOUChIecU"]);
+}
+
+#[test]
+fn with_a_format_every_unpadded_base62_id_is_found() {
+    let ids =
+        (0..5000).map(|nth| id_at_unix_ms("default", 1_710_000_000_000 + nth * 13_999_999, nth * 4099 % (1 << 22)));
+    let words: Vec<String> = ids.map(|id| Id::new(id).to_base62().to_string().trim_start_matches('0').into()).collect();
+    for text in [words.join("\n"), format!("id,n\n{},1", words.join(",1\n")), words.join(", "), format!("{words:?}")] {
+        assert_eq!(inspect_as("default", &text).iter().map(Finding::input).collect::<Vec<_>>(), words);
+    }
+    assert_eq!(inspect_as("default", "Important Documents\nHttpClient failed"), []);
+}

@@ -178,3 +178,28 @@ fn a_short_link_is_reported_without_readings() {
         ("https://microsoft.co/page", ""),
     ]);
 }
+
+#[test]
+fn what_a_channel_holds_is_not_always_a_message() {
+    check(&[
+        ("discord.com/api/v10/channels/{D}/thread-members/{D}", "discord channel {D}, discord user {D}"),
+        ("discord.com/api/v10/channels/{D}/recipients/{D}", "discord channel {D}, discord user {D}"),
+        ("discord.com/api/v10/channels/{D}/permissions/{D}", "discord channel {D}, discord overwrite {D}"),
+    ]);
+}
+
+#[test]
+fn a_link_that_is_cut_or_split_for_display_gives_no_second_id() {
+    let toot = id_at("mastodon", "2023-11-12T09:15:00Z", 1).to_string();
+    let (start, rest) = toot.split_at(1);
+    let html = format!(r#"<a href="https://a.example/@b/{toot}"><span>a.example/@b/{start}</span><span>{rest}</span>"#);
+    check(&[("x.com/a/status/15…", "15 INVALID"), (&html, &format!("mastodon post {toot}"))]);
+}
+
+#[test]
+fn an_id_that_a_platform_merely_counted_has_no_time() {
+    check(&[
+        ("tiktok.com/@a/video/134280910769681235", "tiktok video 134280910769681235 NO_TIME"),
+        ("threads.net/ap/users/17841400011122235", "instagram user 17841400011122235 NO_TIME"),
+    ]);
+}

@@ -2,6 +2,7 @@
 
 mod damage;
 mod formats;
+mod groups;
 mod links;
 mod properties;
 mod ranking;

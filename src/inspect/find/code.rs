@@ -93,7 +93,7 @@ impl Line<'_> {
         if text.len() < 8 || !(may_be_base62 || may_be_code) {
             return None;
         }
-        let (key, alone) = (self.key(&span), self.is_alone(&span));
+        let (key, alone) = (self.key(&span), self.is_alone(&span) || may_be_base62 && self.is_list_of_codes());
         if key.rules_out_codes() {
             return None;
         }
@@ -119,7 +119,8 @@ impl Line<'_> {
             }
             _ if is_told
                 && named == Some(Preset::Instagram)
-                && (!text[0].is_ascii_digit() || text.len() != SHORTCODE_LEN) =>
+                && (!text[0].is_ascii_digit() || text.len() != SHORTCODE_LEN)
+                && (!may_be_base62 || may_be_code && has_both_cases(text)) =>
             {
                 let id = shortcode_id(text).filter(|_| matches!(text.len(), 10 | 11 | 38 | 39) && may_be_code)?;
                 return has_both_cases(text).then(|| coded(id, Preset::Instagram, Reason::Shortcode));
@@ -132,6 +133,15 @@ impl Line<'_> {
             _ => return None,
         };
         Some(self.open(span, id, &key, standing, Written::Code))
+    }
+
+    /// Whether the line holds nothing but words as long as base62 IDs, most of which look random.
+    fn is_list_of_codes(&mut self) -> bool {
+        let words = || self.text.split(|byte| !ALPHANUMERIC.has(*byte)).filter(|word| !word.is_empty());
+        *self.lists_codes.get_or_insert_with(|| {
+            words().all(|word| (7..=base62::LEN).contains(&word.len()))
+                && 2 * words().filter(|word| looks_random(word)).count() > words().count().max(2)
+        })
     }
 
     fn could_be(&self, preset: Preset, id: u64) -> bool {

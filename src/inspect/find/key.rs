@@ -138,7 +138,7 @@ impl Key {
     /// The last word that names anything decides, so `timeline_id` is an ID and `id_created_at` a time.
     pub fn of_name(name: &[u8]) -> Self {
         let (mut key, mut buffer) = (Self::default(), [0; 24]);
-        let mut is_list = false;
+        let (mut is_list, mut sorts) = (false, false);
         for word in words(name) {
             let word = lower(word, &mut buffer);
             // What follows only describes the things: "IDs sorted by date", "orders by date".
@@ -147,6 +147,11 @@ impl Key {
             }
             is_list |= word == b"ids";
             key.add(word);
+            // X's API numbers the entries of a timeline so, in figures as long as its IDs.
+            if sorts && word == b"index" {
+                key.names = Names::NoId;
+            }
+            sorts = word == b"sort";
         }
         let letters = name.iter().filter(|byte| byte.is_ascii_alphabetic());
         key.group =

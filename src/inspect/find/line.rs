@@ -75,6 +75,8 @@ pub(super) struct Line<'a> {
     pub linked: Range<usize>,
     /// A whole line without the quotes, brackets and separators at its ends.
     pub core: Option<Range<usize>>,
+    /// Whether it is a list of base62 IDs, once that has been asked.
+    pub lists_codes: Option<bool>,
     cleaned: Option<&'a Cleaned>,
     /// Where the last value ended, and its key, if another value after a comma would share it.
     list: Option<(usize, Key)>,
@@ -107,6 +109,7 @@ impl<'a> Line<'a> {
             named: None,
             linked: 0..0,
             core,
+            lists_codes: None,
             cleaned,
             list: None,
             unnamed: 0,

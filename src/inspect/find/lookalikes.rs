@@ -18,6 +18,9 @@ pub(super) const FEWEST_DIGITS: usize = 14;
 /// The digits that a number needs under an ID's key once the format is given, so that row numbers are left alone.
 pub(super) const FEWEST_KEYED_DIGITS: usize = 8;
 
+/// The high half of the number of any Steam account.
+const STEAM_ACCOUNTS: u64 = 0x0110_0001;
+
 /// .NET ticks and Windows file times, from about 2000 to 2040.
 const WINDOWS_TIMES: [RangeInclusive<u64>; 2] =
     [630 * 10_u64.pow(15)..=644 * 10_u64.pow(15), 125 * 10_u64.pow(15)..=139 * 10_u64.pow(15)];
@@ -35,6 +38,9 @@ impl Line<'_> {
             || (key.names == Names::Nothing && key.platform.is_some() && len >= SURE_DIGITS && !key.loose);
         let is_tweet = self.format().map_or(key.platform, Format::preset) == Some(Preset::Twitter)
             && !(key.loose && len < FEWEST_KEYED_DIGITS);
+        if asked_digits.is_none() && key.platform.is_none() && id >> 32 == STEAM_ACCOUNTS {
+            return Ok(Standing::Lookalike(Reason::Foreign));
+        }
         let is_asked = asked_digits.is_some() && (alone || is_named && len >= FEWEST_KEYED_DIGITS);
         if is_asked || is_named && (is_tweet || len >= SURE_DIGITS) {
             return Ok(meant);
@@ -54,6 +60,8 @@ impl Line<'_> {
             _ if is_date_stamp(digits) => Ok(Standing::Lookalike(Reason::Lookalike)),
             _ if is_named => Ok(meant),
             _ if (zeros > 0 && len - zeros < 3) || is_constant(digits, id) => Err(Reason::Lookalike),
+            // Every site has long numbers in its links, and few of them hold a time.
+            _ if len >= usual_len && self.link.is_some() => Ok(Standing::Unsure),
             _ if len >= usual_len => Ok(if alone { Standing::Alone } else { Standing::Loose }),
             _ if is_card_number(digits) => Ok(Standing::Lookalike(Reason::Lookalike)),
             _ if alone => Ok(Standing::Alone),
@@ -66,16 +74,20 @@ impl Line<'_> {
     #[inline]
     pub(super) fn standing_by_key(&self, id: u64, len: usize, key: &Key) -> Result<Option<Standing>, Reason> {
         match key.names {
+            // In "moved card 123", the word is no key.
+            Names::NoId if key.loose && len >= SURE_DIGITS && !id.is_multiple_of(10_000) => {
+                Ok(Some(Standing::Disputed(Reason::NamedOtherwise)))
+            }
             Names::NoId | Names::Trace => Err(Reason::NamedOtherwise),
             _ if key.is_foreign && key.platform.is_none() && self.format().is_none() => Err(Reason::Foreign),
             _ if !key.names_a_time() => Ok(None),
             _ if len < SURE_DIGITS => self.is_unix_time(id).then_some(Reason::Timelike).map_or(Ok(None), Err),
             _ if self.is_unix_time(id) || WINDOWS_TIMES.iter().any(|times| times.contains(&id)) => {
-                Ok(Some(Standing::Timelike))
+                Ok(Some(Standing::Disputed(Reason::Timelike)))
             }
             // A program can count in any fraction of a second, so any digits may follow those of the seconds.
             _ if key.is_assigned && key.time_weight >= 2 && self.is_unix_time(id / 10_u64.pow(len as u32 - 10)) => {
-                Ok(Some(Standing::Timelike))
+                Ok(Some(Standing::Disputed(Reason::Timelike)))
             }
             _ => Ok((key.time_weight >= 3).then_some(Standing::Unsure)),
         }

@@ -45,9 +45,13 @@ impl Line<'_> {
         let id = decimal(&self.text[span.clone()]);
         match self.place(&span, id) {
             Some((source, Some(role))) => self.placed(span, id, source, role),
-            _ if self.link.is_some_and(|link| link.site == Site::Meta) => passed(span, Reason::Foreign),
+            _ if self.is_in_foreign_link() => passed(span, Reason::Foreign),
             place => self.unplaced(span, id, place.map(|(source, _)| source.platform)),
         }
+    }
+
+    fn is_in_foreign_link(&self) -> bool {
+        self.link.is_some_and(|link| link.site == Site::Meta || link.site == Site::Foreign && self.format().is_none())
     }
 
     /// Mastodon shows a link in several elements, and so parts the ID that it has just given whole.

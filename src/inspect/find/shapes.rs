@@ -9,11 +9,11 @@ use super::sites::Site;
 use crate::base62;
 use crate::inspect::alphabet::{BASE62, BASE64_URL, CROCKFORD, HEX};
 use crate::inspect::bytes::{ALPHANUMERIC, run_len};
-use crate::inspect::candidate::{Candidate, Standing, Value};
+use crate::inspect::candidate::{Candidate, Mention, Standing, Value};
 use crate::inspect::damage::Written;
 use crate::inspect::finding::WarningCode;
-use crate::inspect::format::{Format, Wide};
-use crate::inspect::platforms::{YEAR_MS, year_unix_ms};
+use crate::inspect::format::{Format, Preset, Wide};
+use crate::inspect::platforms::{Platform, YEAR_MS, year_unix_ms};
 use crate::inspect::reading::Reading;
 use crate::inspect::wide::{self, PUSH_ID_LEN, TYPEID_SUFFIX_LEN};
 
@@ -139,7 +139,12 @@ impl Line<'_> {
         let key = self.key(&span);
         // The type is the best name of its group, wherever it stands.
         let key = Key { group: Key::of_name(prefix).group, role: None, ..key };
-        Some(self.open(span, id, &key, standing, Written::Code))
+        let mut candidate = self.open(span, id, &key, standing, Written::Code);
+        // The form is this library's own, and so speaks for its layout, unless the caller has named another.
+        if let (Value::Number(number), None) = (&mut candidate.value, &self.memory.options.prefer) {
+            number.mention = Some(Mention { platform: Platform::Known(Preset::Default), is_aside: false });
+        }
+        Some(candidate)
     }
 
     /// Says why a line of one word, which looks meant as an ID, is none.

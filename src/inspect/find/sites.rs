@@ -7,6 +7,8 @@ pub(super) enum Site {
     Of(Preset),
     /// Facebook and Meta's file servers, whose long numbers are no Instagram IDs.
     Meta,
+    /// Another platform whose long numbers follow no known layout.
+    Foreign,
     /// A shortener whose links can name one of Discord's events.
     DiscordInvites,
     Shortener,
@@ -78,6 +80,16 @@ impl Site {
             b"tiktok.com" | b"tiktokv.com" | b"vxtiktok.com" | b"douyin.com" => Self::Of(Preset::Tiktok),
             b"linkedin.com" => Self::Of(Preset::Linkedin),
             b"cdninstagram.com" | b"fbcdn.net" | b"facebook.com" | b"fb.com" | b"fb.watch" | b"fbsbx.com" => Self::Meta,
+            b"flickr.com"
+            | b"blogger.com"
+            | b"blogspot.com"
+            | b"steamcommunity.com"
+            | b"steampowered.com"
+            | b"youtube.com"
+            | b"googleusercontent.com"
+            | b"doubleclick.net"
+            | b"ok.ru" => Self::Foreign,
+            _ if domain.starts_with(b"pinterest.") => Self::Foreign,
             _ if host.starts_with(b"nitter.") => Self::Of(Preset::Twitter),
             _ if domain.starts_with(b"mastodon.") || domain.starts_with(b"mstdn.") => Self::Of(Preset::Mastodon),
             _ => Self::Unknown,

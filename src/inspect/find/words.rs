@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::key;
 use super::line::Line;
 use super::lookalikes::FEWEST_DIGITS;
+use super::looks::is_in_base64;
 use super::moment;
 use super::notation::is_bare_mantissa;
 use super::table::is_data;
@@ -109,6 +110,14 @@ impl Line<'_> {
             && let Some(candidate) = self.enter_link(&word)
         {
             return Some(candidate);
+        }
+        let is_joined = |byte: u8| byte == b'/' || byte == b'+';
+        if !is_number
+            && self.link.is_none()
+            && (is_joined(self.byte_before(word.start)) || is_joined(self.byte(word.end)))
+            && is_in_base64(self.text, &word)
+        {
+            return None;
         }
         if (word.len() == 8 || wide::of_len(word.len()).is_some())
             && let Some(candidate) = self.wide(&word)

@@ -1,0 +1,123 @@
+//! What a column, a key or a record says of its numbers. `tests/inspect/accuracy.test.js` has the long exports.
+
+use super::*;
+
+/// The format of each first reading, or `-` where that has no time.
+fn firsts(inspector: Inspector, text: &str) -> String {
+    let findings = inspector.inspect(text).unwrap();
+    let bests = findings.iter().filter_map(|finding| finding.readings().first());
+    bests.map(|best| best.unix_ms().map_or("-", |_| best.format().name())).collect::<Vec<_>>().join(" ")
+}
+
+#[track_caller]
+fn check_firsts(text: &str, expected: &str) {
+    assert_eq!(firsts(inspector(), text), expected, "{text}");
+}
+
+/// A tweet from before X moved to the datacenters that tell its IDs from Discord's.
+fn early_tweet(time: &str) -> u64 {
+    id_at("twitter", time, 1 << 17)
+}
+
+fn late_tweet(time: &str) -> u64 {
+    id_at("twitter", time, 11 << 17 | 3 << 12 | 1)
+}
+
+/// Numbers of 63 bits with no pattern.
+fn scattered(count: u64) -> impl Iterator<Item = u64> {
+    (1..=count).map(|nth| nth.wrapping_mul(0x9e37_79b9_7f4a_7c15)).map(|n| (n ^ n >> 29).wrapping_mul(n | 1) >> 1)
+}
+
+#[test]
+fn a_time_in_the_same_record_settles_the_platform() {
+    let id = early_tweet("2013-02-03T04:05:06Z");
+    check_firsts(&id.to_string(), "discord");
+    for time in ["Sun Feb 03 04:05:06 +0000 2013", "2013-02-03T05:05:06+01:00", "03.02.2013 09:35", "1359864306"] {
+        check_firsts(&format!(r#"{{"id":"{id}","created_at":"{time}"}}"#), "twitter");
+    }
+    check_firsts(&format!("day,id\n2013-02-03,{id}"), "twitter");
+}
+
+#[test]
+fn a_reading_near_the_present_does_not_beat_a_written_time() {
+    let id = id_at_unix_ms("discord", NOW_UNIX_MS - 60_000, 1 << 17);
+    let as_tweet = iso8601::format((id >> 22) + 1_288_834_974_657);
+    check_firsts(&id.to_string(), "discord");
+    check_firsts(&format!("id={id} created_at={as_tweet}"), "twitter");
+}
+
+#[test]
+fn a_column_is_read_one_way() {
+    let ids = [late_tweet("2019-01-02"), late_tweet("2017-03-04"), late_tweet("2016-05-06"), early_tweet("2012-07-08")];
+    check_firsts(&ids.map(|id| id.to_string()).join("\n"), "twitter twitter twitter twitter");
+}
+
+#[test]
+fn free_text_in_another_cell_does_not_move_a_column() {
+    let [a, b, c] = ["2019-01-02", "2020-03-04", "2021-05-06"].map(late_tweet);
+    check_firsts(&format!("id;text\n{a};see my Instagram\n{b};hello\n{c};bye"), "twitter twitter twitter");
+    let [ann, bob] = ["2018-01-02", "2019-03-04"].map(|time| id_at("discord", time, 2 << 17 | 11));
+    check_firsts(&format!("author,text\n{ann},x.com/a/status/{a}\n{bob},thanks"), "discord twitter discord");
+}
+
+#[test]
+fn a_link_that_holds_the_same_id_settles_it() {
+    let id = early_tweet("2013-02-03");
+    check(&[(&format!("{id},https://x.com/a/status/{id}"), &format!("twitter {id}, twitter post {id}"))]);
+}
+
+#[test]
+fn numbers_scattered_like_random_ones_get_no_date() {
+    for line in ["{}", "id={}", "Deleting block blk_{} now"] {
+        let text: String = scattered(40).map(|number| line.replace("{}", &number.to_string()) + "\n").collect();
+        check_firsts(&text, "");
+    }
+    check_nothing_in(&["missing blk_-{D}", "LIMIT = 999999999999999999"]);
+}
+
+#[test]
+fn a_platform_with_no_known_layout_gets_no_date() {
+    check_nothing_in(&[
+        "url,post_id\nhttps://www.facebook.com/a/posts/122100000012345678,122100000012345678",
+        "https://www.pinterest.com/pin/{D}/ https://www.blogger.com/feed?blogID={D}",
+        "https://photos.example/album/72157719123456789",
+        "76561197960287931",
+        r#"{"sortIndex":"7564962624055037951"}"#,
+    ]);
+    check(&[("https://shop.example/orders/{D}", "? {D}")]);
+    check_firsts("comment_id\n17951122334455667\n18032611122233345\n17893456789012347", "- - -");
+}
+
+#[test]
+fn a_word_rules_out_only_a_value_that_it_could_name() {
+    check(&[("order created: {D}", "? {D}"), ("IDs sorted by date\n{T}", "? {T}"), ("ts={T}", "")]);
+    let log = |words: &str| -> String {
+        (1..=5).map(|day| format!("{words} {}\n", late_tweet(&format!("2022-10-0{day}")))).collect()
+    };
+    for words in ["INFO started:", "moved card"] {
+        assert_eq!(inspect(&log(words)).len(), 5, "{words}");
+    }
+}
+
+#[test]
+fn pieces_of_base64_are_no_ids() {
+    check_nothing_in(&[
+        "fxT4x4/NRMAYxt80Eg3WnHcXtUYOXGA+0ujzPyRiIAffKhBux4PvQdDqMHY/Qm7ubdatFKi8A96O",
+        "0ujzPyRiIAffKhBux4PvQdDqMHY+q5UflCMJZwkf0O0Kkjjdx6wn9QPPlAO/0Czks0tP37X",
+    ]);
+    let ksuid = "0ujzPyRiIAffKhBux4PvQdDqMHY";
+    assert_eq!(inspect(&format!("GET /teams/aB3dE9xK2p/files/{ksuid} {ksuid}/{ksuid}")).len(), 3);
+}
+
+#[test]
+fn the_preferred_layout_leads_unless_the_text_shows_another() {
+    let own = "epoch=2025-01-01T00:00:00Z,tick=10ms,time:38,region:4,host:10,sequence:11";
+    let id = id_at(own, "2025-09-01", 5 << 11 | 1);
+    let first = |text: &str| firsts(inspector().prefer(own.parse().unwrap()), text);
+    assert_ne!(firsts(inspector(), &id.to_string()), own);
+    for text in [id.to_string(), format!("order_id={id}"), format!("ord_{}", edgeflake::Id::new(id).to_base62())] {
+        assert_eq!(first(&text), own, "{text}");
+    }
+    assert_eq!(first(&format!("<@{id}> guild_id={id} x.com/a/status/{id}")), "discord discord twitter");
+    assert_eq!(first(TWEET), "twitter", "under the preferred layout, it lies in the future");
+}
