@@ -4,7 +4,7 @@
 //!
 //! 1. While the server runs, a generator is one of the core's lanes in shared memory, which only rises ([`mint`]).
 //! 2. An ID is handed out only once a high-water mark on disk covers it, and after a start every lane begins above that
-//!    mark ([`state`]).
+//!    mark ([`state`]). A promoted standby, whose marks are stale, first raises them past its old primary's lead.
 
 mod mint;
 mod pause;

@@ -26,6 +26,7 @@ fn rules(state: &State, options: Options) -> Result<Rules> {
         return Err(refusal!(ERRCODE_READ_ONLY_SQL_TRANSACTION, "IDs cannot be made on a standby, or during recovery")
             .hint("Make them on the primary. Give a standby an edgeflake.node of its own before it is promoted."));
     }
+    state.take_over(now_unix_ms())?;
     Ok(Rules::new(&SNOWID, state.fix_node()?.into(), options)?)
 }
 

@@ -64,11 +64,17 @@ pub fn may_change_node() -> bool {
     }
 }
 
+/// `edgeflake.max_lead_ms`, if it is a limit.
+#[inline]
+pub fn max_lead_ms() -> Option<u64> {
+    MAX_LEAD_MS.get().try_into().ok()
+}
+
 /// The clock options of `edgeflake_generate()`.
 #[inline]
 pub fn clock_options() -> Options {
     Options {
-        max_lead_ms: MAX_LEAD_MS.get().try_into().unwrap_or(u64::MAX),
+        max_lead_ms: max_lead_ms().unwrap_or(u64::MAX),
         max_rollback_ms: MAX_ROLLBACK_MS.get().unsigned_abs().into(),
         ..Options::default()
     }

@@ -8,7 +8,7 @@ use pgrx::bgworkers::{BackgroundWorker, BackgroundWorkerBuilder, BgWorkerStartTi
 use pgrx::prelude::*;
 
 use crate::mint::now_unix_ms;
-use crate::refusal::Result;
+use crate::refusal::{Refusal, Result};
 use crate::state::{self, Family, State, WRITE_AHEAD_MS};
 
 /// A mark is raised once less than this is left of it.
@@ -33,6 +33,8 @@ pub extern "C-unwind" fn edgeflake_writer_main(_argument: pg_sys::Datum) {
     BackgroundWorker::attach_signal_handlers(SignalWakeFlags::SIGTERM);
     // The postmaster has logged why there is no state.
     let Ok(state) = state::get() else { return };
+    // Now, so that the wait after a promotion has begun before the first call comes.
+    state.take_over(now_unix_ms()).unwrap_or_else(Refusal::warn);
     let mut failing = false;
     while BackgroundWorker::wait_latch(Some(INTERVAL)) {
         let outcome = Family::ALL.into_iter().try_for_each(|family| write_ahead(state, family));

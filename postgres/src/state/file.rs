@@ -1,4 +1,4 @@
-//! `edgeflake.state` in the data directory: all that outlives the server's memory.
+//! `edgeflake.state` in the data directory: the node and the marks, which outlive the server's memory.
 //!
 //! Every format has the same frame, so that any release can tell a damaged file from a newer one: `EDGEFLAK`, the
 //! format as a u32, a body, and the CRC-32 of all before it. Numbers are little-endian. The body of format 1 is:
@@ -106,7 +106,7 @@ impl From<Fault> for Refusal {
     }
 }
 
-fn data_directory() -> PathBuf {
+pub fn data_directory() -> PathBuf {
     // SAFETY: `DataDir` is set to a C string before any library is loaded.
     Path::new(OsStr::from_bytes(unsafe { CStr::from_ptr(pg_sys::DataDir) }.to_bytes())).into()
 }

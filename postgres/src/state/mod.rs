@@ -2,6 +2,7 @@
 //!
 //! Every change is stored before memory shows it, so no session relies on something that a crash could take back.
 
+mod copy;
 mod file;
 mod lock;
 mod memory;
@@ -19,11 +20,13 @@ pub use tables::MAX_TABLES;
 use self::file::{Fault, Record};
 use self::lock::{Held, Lock};
 use self::tables::Tables;
-use crate::refusal::{Result, refusal};
+use crate::refusal::{Refusal, Result, refusal};
 use crate::{SNOWID, settings};
 
 /// How far ahead of the IDs a mark is written. It is also the most that a crash moves them forward.
 pub const WRITE_AHEAD_MS: u64 = 1000;
+/// How far the old primary's clock may have been ahead of the promoted server's. The first call waits this long.
+const SKEW_MS: u64 = 1000;
 
 /// For reading and moving a lane's position, which depends on the layout alone.
 static ANY_RULES: LazyLock<Rules> =
@@ -50,6 +53,8 @@ pub struct State {
     lock: Lock,
     node: AtomicU16,
     has_minted: AtomicBool,
+    /// Whether the marks are still those that were copied from another server.
+    is_copy: AtomicBool,
     /// For each family, the mark on disk: IDs up to this time may be handed out.
     marks_unix_ms: [AtomicU64; 2],
     /// For each family, the time that every lane, present or future, has been moved past.
@@ -65,6 +70,26 @@ impl State {
         for family in Family::ALL {
             self.raise_floor(family, record.marks_unix_ms[family as usize]);
         }
+        self.is_copy.store(copy::is_copy(), Release);
+        if self.is_copy.load(Acquire) {
+            copy::note().unwrap_or_else(Refusal::warn);
+        }
+    }
+
+    /// Once a copy has left recovery, moves it past all that `edgeflake_generate()` can have made on the original, which
+    /// may have the same node and settings.
+    pub fn take_over(&self, now_unix_ms: u64) -> Result<()> {
+        if !self.is_copy.load(Acquire) {
+            return Ok(());
+        }
+        let held = self.lock.hold()?;
+        if self.is_copy.load(Acquire) {
+            let lead_ms = settings::max_lead_ms().unwrap_or(0);
+            self.skip_past_holding(&held, (now_unix_ms + lead_ms + SKEW_MS).min(SNOWID.end_unix_ms() - 1))?;
+            self.is_copy.store(false, Release);
+            copy::forget();
+        }
+        Ok(())
     }
 
     /// Lowers each mark to its last ID, so that a clean restart costs no lead. Only for when no other process is left.
@@ -178,9 +203,12 @@ impl State {
 
     /// Makes every later ID, of every generator and every later run, have a time after `unix_ms`.
     pub fn skip_past(&self, unix_ms: u64) -> Result<()> {
-        let held = self.lock.hold()?;
+        self.skip_past_holding(&self.lock.hold()?, unix_ms)
+    }
+
+    fn skip_past_holding(&self, held: &Held, unix_ms: u64) -> Result<()> {
         let record = self.record();
-        self.commit(&held, Record { marks_unix_ms: record.marks_unix_ms.map(|mark| mark.max(unix_ms)), ..record })?;
+        self.commit(held, Record { marks_unix_ms: record.marks_unix_ms.map(|mark| mark.max(unix_ms)), ..record })?;
         Family::ALL.into_iter().for_each(|family| self.raise_floor(family, unix_ms));
         Ok(())
     }
