@@ -35,7 +35,7 @@ await main(async () => {
     if (!existsSync(join(root, "dist/esm/index.js"))) run("node", ["scripts/build.js", "package"]);
     await withSandbox(postgres, (sandbox) => {
       say(`testing on PostgreSQL ${major}`);
-      const options = ["--test", "--test-concurrency=1", "--test-timeout=600000", "--test-reporter=spec"];
+      const options = ["--test", "--test-concurrency=2", "--test-timeout=600000", "--test-reporter=spec"];
       const env = { ...process.env, EDGEFLAKE_SANDBOX: JSON.stringify(sandbox) };
       run("node", [...options, ...names.map((name) => `postgres/tests/${name}${SUFFIX}`)], { stdio: "inherit", env });
     });

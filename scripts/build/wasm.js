@@ -7,12 +7,17 @@ import { join, resolve } from "node:path";
 import { root, run, say } from "../lib/shell.js";
 import { WASM_TARGET } from "../lib/toolchain.js";
 
-/** @type {Record<string, { crate: string, profile?: string }>} */
+/**
+ * `optLevel` overrides that of the profile `wasm`. A profile each would compile every procedural macro again.
+ * @type {Record<string, { crate: string, optLevel?: "z" | 3 }>}
+ */
 const MODULES = {
-  core: { crate: "edgeflake-core-wasm", profile: "wasm-small" },
+  // It has a size limit, and its hot paths are inlined by hand.
+  core: { crate: "edgeflake-core-wasm", optLevel: "z" },
   typed: { crate: "edgeflake-typed-wasm" },
   client: { crate: "edgeflake-client-wasm" },
-  inspect: { crate: "edgeflake-inspect-wasm", profile: "wasm-fast" },
+  // It reads megabytes at a time, and has size to spare.
+  inspect: { crate: "edgeflake-inspect-wasm", optLevel: 3 },
   worker: { crate: "edgeflake-worker" },
 };
 
@@ -42,9 +47,10 @@ const built = new Set();
 export function buildWasm(name) {
   if (built.has(name)) return;
   built.add(name);
-  const { crate, profile = "wasm" } = MODULES[name];
+  const { crate, optLevel } = MODULES[name];
   // One crate at a time, since Cargo would give every crate of a joint build the features of all.
-  const cargo = ["rustc", "--locked", "--package", crate, "--profile", profile, "--target", WASM_TARGET];
+  const cargo = ["rustc", "--locked", "--package", crate, "--profile", "wasm", "--target", WASM_TARGET];
+  if (optLevel) cargo.push("--config", `profile.wasm.opt-level=${JSON.stringify(optLevel)}`);
   // Cargo leaves out link-time optimisation for a crate that is also built as an rlib, as one with tests is.
   cargo.push("--lib", "--crate-type", "cdylib");
   // Panic messages name source files, which would ship the builder's home directory.
@@ -55,7 +61,7 @@ export function buildWasm(name) {
   run("cargo", existsSync(receipt) ? [...cargo, "--quiet"] : cargo);
 
   const target = resolve(root, process.env.CARGO_TARGET_DIR ?? "target");
-  const compiled = join(target, WASM_TARGET, profile, `${crate.replaceAll("-", "_")}.wasm`);
+  const compiled = join(target, WASM_TARGET, "wasm", `${crate.replaceAll("-", "_")}.wasm`);
   const digest = createHash("sha256").update(readFileSync(compiled)).update(`${BINDGEN}${OPTIMISE}`).digest("hex");
   if (existsSync(receipt) && readFileSync(receipt, "utf8") === digest) return;
 

@@ -11,7 +11,7 @@ import {
   rmSync,
   writeFileSync,
 } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
 import { handOver } from "./sandbox.js";
@@ -69,7 +69,7 @@ export class Server {
   }
 
   /**
-   * Runs one of PostgreSQL's programs as the server's user, aimed at this server.
+   * Runs one of PostgreSQL's programs, or any by its full path, as the server's user, aimed at this server.
    * @param {string} program
    * @param {string[]} args
    * @param {string} [input]
@@ -77,14 +77,17 @@ export class Server {
   tool(program, args, input) {
     const env = { ...ENVIRONMENT, PGHOST: this.directory, PGPORT: String(PORT), PGUSER: "postgres" };
     const options = { ...this.sandbox.user, cwd: this.directory, env, input, timeout: PATIENCE_MS };
-    const { status, error, stdout, stderr } = spawnSync(join(this.sandbox.bindir, program), args, options);
+    const { status, error, stdout, stderr } = spawnSync(resolve(this.sandbox.bindir, program), args, options);
     if (status !== 0) throw new Error(`${program} failed: ${error?.message ?? stderr}`);
     return String(stdout);
   }
 
   initialise() {
     const options = ["--username=postgres", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync"];
-    this.tool("initdb", [...options, "--pgdata", this.data]);
+    // initdb takes longer than most tests, so each process runs it once and copies the result.
+    const template = join(this.sandbox.directory, `template-${process.pid}`);
+    if (!existsSync(template)) this.tool("initdb", [...options, "--pgdata", template]);
+    this.tool("/bin/cp", ["-a", template, this.data]);
   }
 
   /**
