@@ -6,9 +6,10 @@ import { print } from "./output.js";
 
 const KEYS_HELP = `
 The keys are in EDGEFLAKE_KEYS, with commas between. The first seals, and any opens.
-Without arguments it reads standard input: one column, or a list. It stops at the first that fails.
+Without arguments it reads standard input: one column, or a list on one line. It stops at the first that fails.
 `;
 const SEPARATORS = /[\s,;"']+/;
+const SEVERAL_COLUMNS = "there are several columns; give only that of the IDs, as `cut -d, -f1` does";
 const MAX_LINE_LENGTH = 1 << 24;
 
 function keysOfEnvironment(): string[] {
@@ -38,15 +39,23 @@ async function* inputLines(): AsyncGenerator<string[]> {
 /** Prints `convert` of each word, or else of each item of standard input. There, lines before the first that `isData` are titles. */
 async function convertAll(words: string[], isData: RegExp, convert: (item: string) => unknown): Promise<void> {
   const fromInput = words.length === 0 || words.join() === "-";
-  let [number, found] = [0, false];
+  let [number, found, isFirst] = [0, false, true];
   for await (const lines of fromInput ? inputLines() : [words]) {
     let output = "";
     try {
       for (const line of lines) {
         number++;
-        if (fromInput && !found && !isData.test(line)) continue;
-        found = true;
-        for (const item of fromInput ? line.split(SEPARATORS).filter(Boolean) : [line]) output += `${convert(item)}\n`;
+        const items = fromInput ? line.split(SEPARATORS).filter(Boolean) : [line];
+        if (items.length === 0) continue;
+        if (fromInput && !found && !isData.test(line)) {
+          console.error(`edgeflake: line ${number} is taken for a title`);
+        } else {
+          // Every number of a table would pass for an ID.
+          if (items.length > 1 && !isFirst) throw new EdgeflakeError("INVALID_ID", SEVERAL_COLUMNS);
+          for (const item of items) output += `${convert(item)}\n`;
+          found = true;
+        }
+        isFirst = false;
       }
     } catch (error) {
       if (!(error instanceof EdgeflakeError)) throw error;

@@ -157,11 +157,12 @@ test("seal and unseal take arguments, or standard input as programs save it", ()
   assert.deepEqual(edgeflake(["seal", "ord", `${ID}`, `${NEXT_ID}`]), [0, texts, ""]);
   const old = idType("usr", { keys: [OTHER_KEY] }).format(7);
   assert.deepEqual(edgeflake(["unseal", TEXT, old]), [0, `${ID}\n7\n`, ""]);
+  const titles = [1, 2].map((line) => `edgeflake: line ${line} is taken for a title\n`).join("");
   const sheet = (first, second) =>
     Buffer.from(`\ufeffOrders of 2026\r\norder_id\r\n"${first}"\r\n\r\n'${second}`, "utf16le");
-  assert.deepEqual(edgeflake(["seal", "ord"], sheet(ID, NEXT_ID)), [0, texts, ""]);
+  assert.deepEqual(edgeflake(["seal", "ord"], sheet(ID, NEXT_ID)), [0, texts, titles]);
   assert.deepEqual(edgeflake(["seal", "ord"], `\ufeff${ID}, ${NEXT_ID};`), [0, texts, ""]);
-  assert.deepEqual(edgeflake(["unseal"], sheet(TEXT, NEXT_TEXT)), [0, ids, ""]);
+  assert.deepEqual(edgeflake(["unseal"], sheet(TEXT, NEXT_TEXT)), [0, ids, titles]);
   assert.deepEqual(edgeflake(["unseal"], texts.repeat(5000)), [0, ids.repeat(5000), ""]);
 });
 
@@ -170,6 +171,7 @@ test("seal and unseal stop at what fails, and say where", () => {
     [["seal", "ord"], `${ID}\n3.94825E+17\n${ID}`, undefined, 1, `${TEXT}\n`, /line 2: "3.94825E\+17" is not an ID/],
     [["unseal"], `${TEXT}\r\n${TEXT.toLowerCase()}`, undefined, 1, `${ID}\n`, /line 2: .* copied exactly/],
     [["unseal"], `ord_3uIi\n${TEXT}`, undefined, 1, "", /line 1: .* 22 letters/],
+    [["seal", "ord"], `id,total\n${ID},25`, undefined, 1, "", /line 2: there are several columns/],
     [["unseal", KEY], "", undefined, 1, "", /starts with 1 to 8 letters/],
     [["unseal"], "", undefined, 1, "", /no ID was found/],
     [["seal", "ord", "1"], "", "", 2, "", /set EDGEFLAKE_KEYS/],
