@@ -1,11 +1,11 @@
-// What wasm-bindgen's glue uses of the two globals, which Jest's jsdom environment lacks. The build hands it these.
+// Jest's jsdom environment hides these two globals, but not Node's `process`. The build hands them to wasm-bindgen's glue.
 
-import { textDecode, textEncode } from "@borewit/text-codec";
-
-export class TextDecoder {
-  decode = (bytes?: Uint8Array): string => (bytes ? textDecode(bytes) : "");
+interface Codecs {
+  TextDecoder: typeof globalThis.TextDecoder;
+  TextEncoder: typeof globalThis.TextEncoder;
 }
 
-export class TextEncoder {
-  encode = (text: string): Uint8Array => textEncode(text);
-}
+const host = globalThis as Partial<Codecs> as Codecs & { process: { getBuiltinModule(name: "util"): Codecs } };
+const isWhole = Boolean(host.TextDecoder && host.TextEncoder);
+
+export const { TextDecoder, TextEncoder } = isWhole ? host : host.process.getBuiltinModule("util");

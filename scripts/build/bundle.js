@@ -37,7 +37,9 @@ function wasmModules(mode, outdir) {
         mkdirSync(outdir, { recursive: true });
         copyFileSync(path, join(outdir, basename(path)));
         const file = `./${basename(path)}${mode.slice("file".length)}`;
-        return { contents: `import module from "${file}"; export default () => module;` };
+        // Next.js compiles it in another realm, and the glue takes what fails its `instanceof` for bytes.
+        const given = mode === "file" ? "module" : "Object.setPrototypeOf(module, WebAssembly.Module.prototype)";
+        return { contents: `import module from "${file}"; export default () => ${given};` };
       });
       if (mode !== "inline") return;
       esbuild.onLoad({ filter: /[\\/]glue\.js$/ }, ({ path }) => ({

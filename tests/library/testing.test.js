@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { createRequire } from "node:module";
 import { test } from "node:test";
+import { runInThisContext } from "node:vm";
 import { decode, Snowflake, ulid } from "edgeflake";
 import { connect } from "edgeflake/client";
 import { fakeIds, reset } from "edgeflake/testing";
@@ -74,4 +75,17 @@ test("fakeIds takes only after reserve or ready, as the client does", async () =
   await ready();
   assertRising(Array.from({ length: 100 }, () => BigInt(take())));
   for (const call of [reserve, batch]) await assert.rejects(call(1_000_001), refusal("INVALID_ARGUMENT", /count/));
+});
+
+test("fakeIds repeats nothing through a thousand stops", async (t) => {
+  t.mock.timers.enable({ apis: ["Date"], now: T });
+  const { ready, take } = fakeIds();
+  await ready();
+  const all = [];
+  globalThis.busy = () => all.push(BigInt(take()));
+  for (let stops = 0; stops < 1000; stops++) {
+    busy();
+    assert.throws(() => runInThisContext("for (;;) busy()", { timeout: 1 }), { code: "ERR_SCRIPT_EXECUTION_TIMEOUT" });
+  }
+  assertRising(all);
 });

@@ -10,8 +10,8 @@ import { root } from "../../scripts/lib/shell.js";
 
 const scratch = mkdtempSync(join(tmpdir(), "edgeflake-git-"));
 after(() => rmSync(scratch, { recursive: true, force: true }));
-// Kept between runs, so that third-party crates are compiled once.
-const env = { ...process.env, CARGO_TARGET_DIR: join(root, "target/from-git") };
+// Kept between runs, so that third-party crates are compiled once. Where no file is being edited, the build's own will do.
+const env = { ...process.env, CARGO_TARGET_DIR: join(root, process.env.CI ? "target" : "target/from-git") };
 const run = (cwd, command, ...args) =>
   execFileSync(command, args, { cwd, env, encoding: "utf8", stdio: "pipe", timeout: 1_000_000 }).trim();
 

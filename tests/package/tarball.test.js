@@ -1,49 +1,30 @@
 // The packed tarball, installed outside the checkout, in every runtime that the docs claim.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import {
   copyFileSync,
-  cpSync,
   mkdirSync,
   mkdtempSync,
   readdirSync,
   readFileSync,
   rmSync,
+  symlinkSync,
   writeFileSync,
 } from "node:fs";
 import { createServer } from "node:http";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { buildSync } from "esbuild";
 import { condaPrefix } from "../../scripts/lib/cache.js";
 import { root } from "../../scripts/lib/shell.js";
 import { launchChromium, noChromium } from "../support/chromium.js";
 import { call, Workerd } from "../support/workerd.js";
-import { dryRun } from "../support/wrangler.js";
-
-const tools = join(root, "tests/package/tools/node_modules");
-const app = mkdtempSync(join(tmpdir(), "edgeflake-app-"));
-after(() => rmSync(app, { recursive: true, force: true }));
-const env = {
-  ...process.env,
-  NO_COLOR: "1",
-  DENO_NO_UPDATE_CHECK: "1",
-  DO_NOT_TRACK: "1",
-  NODE_TEST_CONTEXT: undefined,
-};
-const run = (command, args, cwd = app) =>
-  execFileSync(command, args, { cwd, env, encoding: "utf8", stdio: "pipe", timeout: 600_000 }).trim();
-
-const [packed] = JSON.parse(run("npm", ["pack", "--json", "--pack-destination", app], root));
-const tarball = join(app, packed.filename);
-cpSync(join(import.meta.dirname, "fixtures"), app, { recursive: true });
-writeFileSync(join(app, "package.json"), '{ "type": "module", "private": true }');
-run("npm", ["install", "--offline", "--no-audit", "--no-fund", tarball]);
+import { dryRun, offline } from "../support/wrangler.js";
+import { app, run, tarball, tools } from "./support.js";
 
 /** The native program in a platform package, which needs no install script. */
 function binary(scope, path) {
@@ -92,6 +73,17 @@ test("workerd, as wrangler bundles it", async (t) => {
   t.after(() => server.dispose());
   await server.start([{ name: "app", modules: dryRun(app, join(app, "out/worker")).modules, address: "127.0.0.1:0" }]);
   assert.equal((await call(server.urls.app)).text, "ok discord NODE_NOT_EXCLUSIVE");
+});
+
+test("a type that seals, in workerd's global scope", async (t) => {
+  const project = join(app, "sealing");
+  const server = new Workerd();
+  t.after(() => server.dispose());
+  const { modules } = dryRun(project, join(app, "out/sealing"));
+  assert.equal(Object.keys(modules).filter((name) => name.endsWith(".wasm")).length, 1);
+  const variables = { ID_KEY: "000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f" };
+  await server.start([{ name: "app", modules, variables, address: "127.0.0.1:0" }]);
+  assert.equal((await call(server.urls.app)).text, "ord_3uIi5eDzhSOxzAOUChIecU 394825392222765056");
 });
 
 test("Chromium", { skip: noChromium }, async (t) => {
@@ -173,6 +165,20 @@ test("the main entry is at most 40 KB gzipped, and carries nothing of inspect", 
   assert.deepEqual([wasm("inspect").includes("ksuid"), wasm("core").includes("ksuid")], [true, false]);
 });
 
+test("the typed entry is at most 25 KB gzipped, and no other carries any of it", () => {
+  const dist = join(app, "node_modules/edgeflake/dist");
+  const mark = Buffer.from("64 hexadecimal digits");
+  for (const build of ["esm", "cjs", "workerd", "edge-light"]) {
+    const files = readdirSync(join(dist, build)).filter((file) => /\.(js|wasm)$/.test(file));
+    const read = (file) => readFileSync(join(dist, build, file));
+    const typed = files.filter((file) =>
+      [mark, mark.toString("hex"), "typed.wasm"].some((sign) => read(file).includes(sign)),
+    );
+    assert.match(typed.join(), /^typed\.js(,typed\.wasm)?$/);
+    assert.ok(gzipSync(Buffer.concat(typed.map(read))).length <= 25_000);
+  }
+});
+
 test("its types hold under both module systems", () => {
   mkdirSync(join(app, "types"));
   for (const extension of ["mts", "cts"]) copyFileSync(join(app, "typed.ts"), join(app, `types/typed.${extension}`));
@@ -187,6 +193,19 @@ test("its types hold under both module systems", () => {
     "types/typed.cts",
   ];
   assert.equal(run(join(root, "node_modules/.bin/tsc"), options), "");
+});
+
+test("TypeScript keeps one type's IDs from another's, and takes a type as a Standard Schema", () => {
+  symlinkSync(join(tools, "@standard-schema"), join(app, "node_modules/@standard-schema"));
+  const options = ["--strict", "--noEmit", "--module", "nodenext", "--lib", "es2022,webworker", "small-entries.ts"];
+  assert.equal(run(join(root, "node_modules/.bin/tsc"), options), "");
+});
+
+test("npm publish --dry-run", () => {
+  const args = ["npm", "publish", "--dry-run", "--offline", "--ignore-scripts", "--json"];
+  const printed = JSON.parse(offline(args));
+  const paths = (printed.edgeflake ?? printed).files.map(({ path }) => path);
+  assert.deepEqual(paths.filter((path) => !path.startsWith("dist/")).sort(), ["LICENSE", "README.md", "package.json"]);
 });
 
 test("publint and arethetypeswrong pass", () => {
