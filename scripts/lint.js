@@ -3,7 +3,7 @@
 import { main, run, say } from "./lib/shell.js";
 import { useBuildTools, WASM_TARGET } from "./lib/toolchain.js";
 
-const TYPESCRIPT_PROJECTS = ["js", "worker", "www", "scripts", "benches", "examples"];
+const TYPESCRIPT_PROJECTS = ["js", "www", "scripts", "benches", "examples"];
 
 await main(() => {
   const fix = process.argv.includes("--fix");

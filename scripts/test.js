@@ -32,10 +32,7 @@ const SUITES = {
   },
   wasm() {
     const runner = { CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUNNER: "wasm-bindgen-test-runner" };
-    cargoTest(
-      ["--package", "edgeflake-core-wasm", "--package", "edgeflake-typed-wasm", "--target", WASM_TARGET],
-      runner,
-    );
+    cargoTest(["--package", "edgeflake-*-wasm", "--package", "edgeflake-worker", "--target", WASM_TARGET], runner);
   },
   library: () => nodeTests("library"),
   inspect: () => nodeTests("inspect"),
@@ -45,6 +42,10 @@ const SUITES = {
   package() {
     usePackages("tests/package/tools");
     nodeTests("package");
+  },
+  adoption() {
+    usePackages("tests/adoption/tools");
+    nodeTests("adoption");
   },
   postgres() {
     if (!built) run("node", ["scripts/build.js", "package"]);

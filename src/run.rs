@@ -55,14 +55,6 @@ impl Run {
         }
     }
 
-    /// Takes what is left of the next tick: its first ID, and how many there are.
-    #[inline]
-    pub fn next_tick(&mut self) -> Option<(u64, u64)> {
-        let (first, count) = (self.first_id(), (self.sequences.end - self.sequence).min(self.len));
-        self.advance(count);
-        (count > 0).then_some((first, count))
-    }
-
     /// Moves as many IDs as fit into `out`, and says how many.
     #[inline]
     pub fn fill<T: From<u64>>(&mut self, out: &mut [T]) -> usize {

@@ -1,67 +1,73 @@
-// A Worker that fills primary keys in D1 through Drizzle. POST a JSON array of strings; GET lists the notes.
+// Authors and their notes in D1, with IDs from this Worker's own registry.
 
-import { env, waitUntil } from "cloudflare:workers";
-import { gt, sql } from "drizzle-orm";
+import { env } from "cloudflare:workers";
+import { between, eq } from "drizzle-orm";
 import { drizzle } from "drizzle-orm/d1";
-import { customType, sqliteTable, text } from "drizzle-orm/sqlite-core";
-import { connect } from "edgeflake/client";
+import { bounds, isId } from "edgeflake";
+import { ids } from "edgeflake/worker";
+import { Hono } from "hono";
+import { HTTPException } from "hono/http-exception";
+import * as schema from "./schema.js";
+
+export { Registry } from "edgeflake/worker";
 
 declare global {
   namespace Cloudflare {
     interface Env {
       DB: D1Database;
-      IDS: Fetcher;
-      IDS_TOKEN: string;
     }
   }
 }
 
-/** D1 binds at most 100 values in a statement. */
-const MAX_NOTES = 50;
+/** D1 binds at most 100 values in a statement, and a note has three. */
+const MAX_NOTES = 33;
+const DAY_MS = 86_400_000;
 
-const ids = connect({ binding: env.IDS, token: env.IDS_TOKEN, waitUntil });
+const { authors, notes } = schema;
+const db = drizzle(env.DB, { schema });
+const app = new Hono();
 
-// D1 passes integers through JavaScript Numbers, which round IDs. So an ID goes in as a string, which SQLite stores as
-// an exact INTEGER, and comes out cast to text.
-const snowflake = customType<{ data: string; driverData: unknown }>({
-  dataType: () => "integer",
-  fromDriver(value) {
-    if (typeof value !== "string") throw new Error("select this column with CAST(… AS TEXT), or it is rounded");
-    return value;
-  },
+// Drizzle calls a default function synchronously, so the leases must be in hand first.
+app.post("*", async (_, next) => {
+  await ids.ready();
+  await next();
 });
 
-const notes = sqliteTable("notes", {
-  id: snowflake("id").primaryKey().$defaultFn(ids.take),
-  body: text("body").notNull(),
-});
-const columns = { id: sql<string>`CAST(${notes.id} AS TEXT)`, body: notes.body };
+async function findAuthor(id: string) {
+  const withNotes = { notes: { orderBy: notes.id } };
+  const author = isId(id) && (await db.query.authors.findFirst({ where: eq(authors.id, id), with: withNotes }));
+  if (!author) throw new HTTPException(404, { message: "there is no such author" });
+  return author;
+}
 
-export default {
-  async fetch(request: Request): Promise<Response> {
-    const db = drizzle(env.DB);
-    if (request.method !== "POST") {
-      const after = new URL(request.url).searchParams.get("after") ?? "0";
-      return Response.json(
-        await db.select(columns).from(notes).where(gt(notes.id, after)).orderBy(notes.id).limit(1000),
-      );
-    }
-    const bodies = await request.json().catch(() => undefined);
-    if (
-      !Array.isArray(bodies) ||
-      bodies.length < 1 ||
-      bodies.length > MAX_NOTES ||
-      bodies.some((body) => typeof body !== "string")
-    ) {
-      return new Response(`send a JSON array of 1 to ${MAX_NOTES} strings`, { status: 400 });
-    }
-    // Drizzle calls a default function synchronously, so the IDs are set aside first.
-    await ids.reserve(bodies.length);
-    return Response.json(
-      await db
-        .insert(notes)
-        .values(bodies.map((body) => ({ body })))
-        .returning(columns),
-    );
-  },
-};
+app.post("/authors", async (c) => {
+  const name = (await c.req.json<{ name?: unknown }>().catch(() => undefined))?.name;
+  if (typeof name !== "string") return c.text('send JSON like {"name":"Ada"}', 400);
+  return c.json(await db.insert(authors).values({ name }).returning().get(), 201);
+});
+
+app.get("/authors/:id", async (c) => c.json(await findAuthor(c.req.param("id"))));
+
+app.post("/authors/:id/notes", async (c) => {
+  const { id: authorId } = await findAuthor(c.req.param("id"));
+  const bodies = await c.req.json().catch(() => undefined);
+  const fits = Array.isArray(bodies) && bodies.length >= 1 && bodies.length <= MAX_NOTES;
+  if (!fits || bodies.some((body) => typeof body !== "string")) {
+    return c.text(`send a JSON array of 1 to ${MAX_NOTES} strings`, 400);
+  }
+  const rows = bodies.map((body) => ({ authorId, body }));
+  return c.json(await db.insert(notes).values(rows).returning(), 201);
+});
+
+// An ID holds its time, so the last day's notes are a range of the primary key.
+app.get("/notes", async (c) => {
+  const { min, max } = bounds(Date.now() - DAY_MS, Date.now() + 60_000);
+  const recent = db
+    .select({ id: notes.id, body: notes.body, author: authors.name })
+    .from(notes)
+    .innerJoin(authors, eq(notes.authorId, authors.id))
+    .where(between(notes.id, `${min}`, `${max}`));
+  return c.json(await recent.orderBy(notes.id).limit(1000));
+});
+
+export default app;

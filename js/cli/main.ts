@@ -5,10 +5,12 @@ import { EdgeflakeError } from "../src/error.js";
 import { boundsCommand } from "./bounds.js";
 import { type Command, EXIT, Failure, parse } from "./command.js";
 import { decodeCommand } from "./decode.js";
+import { initCommand } from "./init.js";
 import { layoutCommand } from "./layout.js";
 import { newCommand } from "./new.js";
 import { ClosedPipe, print } from "./output.js";
 import { sealCommand, unsealCommand } from "./seal.js";
+import { serveCommand } from "./serve.js";
 
 const COMMANDS = new Map<string, Command>([
   ["new", newCommand],
@@ -17,6 +19,8 @@ const COMMANDS = new Map<string, Command>([
   ["unseal", unsealCommand],
   ["bounds", boundsCommand],
   ["layout", layoutCommand],
+  ["init", initCommand],
+  ["serve", serveCommand],
 ]);
 
 const HELP = `Usage: edgeflake COMMAND [OPTIONS]

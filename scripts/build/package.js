@@ -5,6 +5,7 @@ import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs
 import { join } from "node:path";
 import { root, run } from "../lib/shell.js";
 import { bundle } from "./bundle.js";
+import { buildPage } from "./page.js";
 import { buildWorkbookReader } from "./workbook.js";
 
 /** @type {Record<string, Omit<Parameters<typeof bundle>[0], "outdir">>} */
@@ -29,6 +30,14 @@ export async function buildPackage() {
   const cli = { entryPoints: { cli: "js/cli/main.ts" }, external: [...external, "./workbook.js"] };
   await bundle({ ...cli, outdir: "dist", wasm: "inline", platform: "node" });
   await buildWorkbookReader({ entryPoints: ["js/cli/workbook.ts"], outdir: "dist" });
+  // What `edgeflake serve` runs, and the page, which `edgeflake init` also deploys.
+  await bundle({
+    entryPoints: ["js/hosting/endpoint.ts", "js/hosting/assets.js"],
+    outdir: "dist/workerd",
+    wasm: "file",
+  });
+  await buildPage();
+  cpSync(join(root, "build/www"), join(root, "dist/www"), { recursive: true });
 
   // TypeScript looks for a declaration beside its module, and takes its format from the nearest package.json.
   const types = join(root, "build/types");

@@ -4,7 +4,8 @@ import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { workerdBinary, writeWorkerdConfig } from "./workerd.js";
+import { writeWorkerdConfig } from "../../js/cli/workerd.ts";
+import { workerdBinary } from "./workerd.js";
 
 /** For tests and benchmarks: workerd processes, one after another, on one throwaway directory and the same ports. */
 export class Workerd {
@@ -16,7 +17,7 @@ export class Workerd {
   #child;
 
   /**
-   * @param {import("./workerd.js").Service[]} services
+   * @param {import("../../js/cli/workerd.ts").Service[]} services
    * @param {string[]} [v8Flags]
    */
   async start(services, v8Flags) {

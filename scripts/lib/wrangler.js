@@ -11,5 +11,7 @@ export function wrangler(args) {
   useNode();
   useBuildTools();
   const quiet = { WRANGLER_SEND_METRICS: "false", CLOUDFLARE_CF_FETCH_ENABLED: "false", WRANGLER_HIDE_BANNER: "true" };
-  handOver("node", [join(root, "node_modules/wrangler/bin/wrangler.js"), ...args], { ...quiet, ...process.env });
+  handOver("node", [join(root, "node_modules/wrangler/bin/wrangler.js"), ...args], {
+    env: { ...quiet, ...process.env },
+  });
 }

@@ -10,6 +10,7 @@ pub struct Audit {
     /// The IDs handed out: their bits apart from the sequence, and the first and last sequence value.
     stretches: Vec<(u64, u64, u64)>,
     leases: Vec<Lease>,
+    chunk: Vec<u64>,
 }
 
 impl Audit {
@@ -20,19 +21,24 @@ impl Audit {
             sequence_max: sequence.max(),
             stretches: Vec::new(),
             leases: Vec::new(),
+            chunk: vec![0; 4096],
         }
     }
 
-    /// Records a call's IDs, which must be `count`, rising, and above `floor`. Gives the last.
+    /// Reads a call's IDs as hosts do. They must be `count`, rising, and above `floor`. Gives the last.
     pub fn issued(&mut self, mut run: Run, count: u64, mut floor: u64) -> Result<u64, String> {
-        let mut seen = 0;
-        while let Some((first, len)) = run.next_tick() {
-            let sequence = first >> self.sequence_shift & self.sequence_max;
-            if first <= floor || first >= 1 << 63 || sequence + len - 1 > self.sequence_max {
-                return Err(format!("out of order: {len} IDs from {first} came after {floor}"));
+        let (mut seen, step) = (0, 1 << self.sequence_shift);
+        while let filled @ 1.. = run.fill(&mut self.chunk) {
+            let mut rest = &self.chunk[..filled];
+            while let Some(&first) = rest.first() {
+                let sequence = first >> self.sequence_shift & self.sequence_max;
+                let len = evenly_spaced(rest, step).min(self.sequence_max - sequence + 1);
+                if first <= floor || first >= 1 << 63 {
+                    return Err(format!("out of order: {len} IDs from {first} came after {floor}"));
+                }
+                self.stretches.push((first ^ sequence << self.sequence_shift, sequence, sequence + len - 1));
+                (floor, seen, rest) = (rest[len as usize - 1], seen + len, &rest[len as usize..]);
             }
-            self.stretches.push((first ^ sequence << self.sequence_shift, sequence, sequence + len - 1));
-            (floor, seen) = (first + ((len - 1) << self.sequence_shift), seen + len);
         }
         if seen == count { Ok(floor) } else { Err(format!("a call for {count} IDs got {seen}")) }
     }
@@ -49,18 +55,30 @@ impl Audit {
         {
             return Err(format!("a duplicate: {} was issued twice", rest | first << self.sequence_shift));
         }
+        // In the order of their starts, a lease overlaps an earlier one if it begins before any of its values is free.
         self.leases.sort_by_key(|lease| (lease.node, lease.ticks.start));
-        for (index, lease) in self.leases.iter().enumerate() {
-            let meanwhile = self.leases[index + 1..].iter();
-            let mut meanwhile =
-                meanwhile.take_while(|other| other.node == lease.node && other.ticks.start < lease.ticks.end);
-            let shared = |other: &&Lease| {
-                other.sequences.start < lease.sequences.end && lease.sequences.start < other.sequences.end
-            };
-            if let Some(other) = meanwhile.find(shared) {
-                return Err(format!("leases overlap: {lease:?} and {other:?}"));
+        for leases in self.leases.chunk_by(|a, b| a.node == b.node) {
+            let mut ends = vec![0; self.sequence_max as usize + 1];
+            for lease in leases {
+                let ends = &mut ends[lease.sequences.start as usize..lease.sequences.end as usize];
+                if ends.iter().max() > Some(&lease.ticks.start) {
+                    return Err(format!("leases overlap: {lease:?} and an earlier one"));
+                }
+                ends.fill(lease.ticks.end);
             }
         }
         Ok(())
     }
+}
+
+/// How many of `ids`, from the first on, are `step` apart.
+fn evenly_spaced(ids: &[u64], step: u64) -> u64 {
+    const BLOCK: usize = 32;
+    let is_even = |block: &[u64]| block.windows(2).fold(0, |odd, pair| odd | pair[1].wrapping_sub(pair[0]) ^ step) == 0;
+    let mut from = 0;
+    // Whole blocks first, since that compiles to vector instructions.
+    while ids.get(from..=from + BLOCK).is_some_and(is_even) {
+        from += BLOCK;
+    }
+    (from + 1 + ids[from..].windows(2).take_while(|pair| is_even(pair)).count()) as u64
 }

@@ -1,7 +1,12 @@
-use edgeflake::lease::Holder;
+use std::collections::BTreeMap;
+
+use edgeflake::Error;
+use edgeflake::lease::{Holder, Ticket};
+use edgeflake::machine::Run;
 use fastrand::Rng;
 
 use crate::Scenario;
+use crate::objects::Version;
 
 /// True time at the start of every run: 2027-01-15.
 pub const START_UNIX_MS: u64 = 1_800_000_000_000;
@@ -25,21 +30,49 @@ impl HostClock {
     }
 }
 
+/// A call that has begun.
+pub struct Caller {
+    pub count: u64,
+    pub floor: u64,
+    pub began_ms: u64,
+    pub slept_ms: u64,
+    /// It could not be served from the leases in hand.
+    pub waited: bool,
+    /// It is its holder's first.
+    pub cold: bool,
+    /// It comes after the faults have ended, and must get its ID.
+    pub probe: bool,
+}
+
 /// One holder's host: a Worker isolate, or a client that learns the layout from its first grant.
 pub struct Isolate {
     pub holder: Holder,
     pub clock: HostClock,
+    /// The version of the Worker that it runs, or that it calls.
+    pub version: Version,
     /// Counts evictions. Calls and fetches die with the life that they began in.
     pub life: u64,
     pub paused_until_ms: u64,
+    pub is_cold: bool,
     /// The greatest ID of the calls that have returned.
     pub returned_id: u64,
+    /// The outcomes of waiting calls. As in a Worker, each call fetches its own, on its own timer.
+    pub outcomes: BTreeMap<Ticket, Result<Option<Run>, Error>>,
 }
 
 impl Isolate {
-    pub fn new(scenario: &Scenario, life: u64, random: &mut Rng) -> Self {
+    pub fn new(scenario: &Scenario, version: Version, life: u64, random: &mut Rng) -> Self {
         let layout = (!scenario.is_chaos() || random.bool()).then(|| scenario.layout.clone());
-        let (holder, clock) = (Holder::new(layout, random.u64(..)), HostClock::new(scenario, random));
-        Self { holder, clock, life, paused_until_ms: 0, returned_id: 0 }
+        let (holder, clock) = (Holder::new(layout, 0, random.u64(..)), HostClock::new(scenario, random));
+        Self {
+            holder,
+            clock,
+            version,
+            life,
+            paused_until_ms: 0,
+            is_cold: true,
+            returned_id: 0,
+            outcomes: BTreeMap::new(),
+        }
     }
 }

@@ -1,16 +1,19 @@
-//! A deterministic simulator. The holders and the registry are the ones that ship; the clocks, the network, storage
-//! and the callers are made up from a seed, and time is virtual.
+//! A deterministic simulator. The holders, the registry and its stored bytes are the ones that ship; the clocks, the
+//! network, the disk, the operator and the callers are made up from a seed, and time is virtual.
 
 mod audit;
+mod calls;
 mod faults;
 mod isolate;
+mod objects;
+mod operator;
 mod report;
 mod scenario;
 mod server;
 mod world;
 
 pub use report::Report;
-pub use scenario::Scenario;
+pub use scenario::{Flaw, Scenario};
 
 /// Plays a scenario out. An error is a broken promise: a duplicate, IDs out of order, a hang, or no recovery.
 pub fn run(scenario: &Scenario) -> Result<Report, String> {

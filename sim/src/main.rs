@@ -2,14 +2,23 @@ use std::process::ExitCode;
 
 use edgeflake_sim::{Scenario, run};
 
-const USAGE: &str = "usage: edgeflake-sim chaos FIRST_SEED COUNT | one-node SEED | fleet SEED";
+type Named = (&'static str, fn(u64) -> Scenario);
+const SCENARIOS: [Named; 7] = [
+    ("one-node", Scenario::one_node),
+    ("fleet", Scenario::fleet),
+    ("great-fleet", Scenario::great_fleet),
+    ("quiet", Scenario::quiet),
+    ("outage", Scenario::outage),
+    ("tireless", Scenario::tireless),
+    ("flood", Scenario::flood),
+];
 
 fn simulate(args: &[String]) -> Result<String, String> {
     let numbers: Result<Vec<u64>, _> = args.iter().skip(1).map(|arg| arg.parse()).collect();
-    match (args.first().map(String::as_str), numbers.as_deref()) {
-        (Some("one-node"), Ok(&[seed])) => Ok(run(&Scenario::one_node(seed))?.to_string()),
-        (Some("fleet"), Ok(&[seed])) => Ok(run(&Scenario::fleet(seed))?.to_string()),
-        (Some("chaos"), Ok(&[first, count])) => {
+    let name = args.first().map_or("", String::as_str);
+    match (SCENARIOS.iter().find(|(known, _)| *known == name), numbers.as_deref()) {
+        (Some((_, scenario)), Ok(&[seed])) => Ok(run(&scenario(seed))?.to_string()),
+        (None, Ok(&[first, count])) if name == "chaos" => {
             let (mut calls, mut refused, mut longest_ms) = (0, 0, 0);
             for seed in (first..).take(count as usize) {
                 let report = run(&Scenario::chaos(seed))?;
@@ -19,7 +28,10 @@ fn simulate(args: &[String]) -> Result<String, String> {
             }
             Ok(format!("{count} seeds kept the promise: {calls} calls, {refused} refused, the longest {longest_ms} ms"))
         }
-        _ => Err(USAGE.into()),
+        _ => {
+            let names = SCENARIOS.map(|(name, _)| name).join("|");
+            Err(format!("usage: edgeflake-sim chaos FIRST_SEED COUNT, or edgeflake-sim {names} SEED"))
+        }
     }
 }
 

@@ -6,6 +6,11 @@ pub struct Report {
     pub singles: u64,
     pub singles_refused: u64,
     pub singles_waited: u64,
+    /// Of those that waited, the ones that were not their holder's first call.
+    pub warm_singles_waited: u64,
+    /// Holders' first calls, warm-up included, and those of them that were refused.
+    pub cold_singles: u64,
+    pub cold_refused: u64,
     pub batches: u64,
     pub batches_refused: u64,
     /// How far each call's last ID was from true time when it was handed out.
@@ -44,8 +49,11 @@ impl Report {
     }
 
     pub fn writes_per_second(&self) -> u64 {
-        let seconds = &self.seconds[self.warm_up_seconds..];
-        seconds.iter().map(|second| second.writes).sum::<u64>() / seconds.len() as u64
+        self.writes() / (self.seconds.len() - self.warm_up_seconds) as u64
+    }
+
+    pub fn writes(&self) -> u64 {
+        self.seconds[self.warm_up_seconds..].iter().map(|second| second.writes).sum()
     }
 
     /// The second from which, for ten on end, no more than 0.05% of singles are refused and 1% wait.
@@ -61,19 +69,28 @@ impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let peak = self.seconds[self.warm_up_seconds..].iter().map(|second| second.writes).max().unwrap_or(0);
         let settled = self.settled_second().map_or("never".into(), |second| format!("after {second} s"));
+        let Self { singles, singles_refused, singles_waited, warm_singles_waited, cold_singles, cold_refused, .. } =
+            self;
+        let (refused, waited) = (self.refused_percent(), self.waited_percent());
         writeln!(
             f,
-            "singles: {}, {:.4}% refused, {:.3}% waited",
-            self.singles,
-            self.refused_percent(),
-            self.waited_percent()
+            "singles: {singles}, {singles_refused} refused ({refused:.4}%), {singles_waited} waited ({waited:.3}%)"
         )?;
+        writeln!(
+            f,
+            "first calls: {cold_singles}, {cold_refused} refused; later calls that waited: {warm_singles_waited}"
+        )?;
+        let total = |part: fn(&Second) -> u64| self.seconds.iter().map(part).sum();
+        let all = total(|second| second.singles);
+        let (refused, waited) =
+            (percent(total(|second| second.refused), all), percent(total(|second| second.waited), all));
+        writeln!(f, "with the cold start: {refused:.4}% of singles refused, {waited:.3}% waited; settled {settled}")?;
         writeln!(
             f,
             "batches: {}, {} refused; longest call: {} ms",
             self.batches, self.batches_refused, self.longest_call_ms
         )?;
         writeln!(f, "timestamp error: {} ms at p99", self.p99_error_ms())?;
-        write!(f, "registry: {} writes a second, {peak} at the peak; settled {settled}", self.writes_per_second())
+        write!(f, "registry: {} writes, {} a second, {peak} at the peak", self.writes(), self.writes_per_second())
     }
 }

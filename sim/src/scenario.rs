@@ -1,4 +1,4 @@
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use edgeflake::Layout;
 use fastrand::Rng;
@@ -10,7 +10,12 @@ pub struct Scenario {
     pub layout: Layout,
     pub nodes: u64,
     pub max_lead_ms: u64,
+    /// The holders that singles and batches come to, at random.
     pub isolates: usize,
+    /// For each of these there is one more holder, which is called at that gap.
+    pub steady_gaps_ms: Vec<u64>,
+    /// Holders that mint once, and are never called again.
+    pub newcomers_per_second: f64,
     /// Callers come for this long.
     pub duration_ms: u64,
     /// Figures leave out the calls before this.
@@ -21,11 +26,30 @@ pub struct Scenario {
     pub round_trip_ms: RangeInclusive<u64>,
     /// The share of replies that never arrive.
     pub lost: f64,
-    /// The registry is down for 200 ms this often.
-    pub restart_every_ms: Option<u64>,
+    /// The share of the registry's writes that fail.
+    pub failing: f64,
+    /// When the registry is down.
+    pub outages_ms: Vec<Range<u64>>,
     /// How often one of the faults in `faults.rs` strikes. With any, clocks are also skewed, replies late or replayed,
     /// and callers hang up.
     pub faults_per_second: f64,
+    pub flaw: Option<Flaw>,
+}
+
+/// A way to repeat IDs that a registry without a stored handover allows. The simulator must find each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flaw {
+    /// A new `REGISTRY_NAME`, with `AFTER` left as it was.
+    StaleAfter,
+    /// A new name with the right `AFTER`, and then the old name again.
+    Rollback,
+}
+
+const MINUTE_MS: u64 = 60_000;
+
+/// The registry restarts every 40 s, and is down for 200 ms.
+fn restarts(until_ms: u64) -> Vec<Range<u64>> {
+    (40_000..until_ms).step_by(40_000).map(|at_ms| at_ms..at_ms + 200).collect()
 }
 
 impl Scenario {
@@ -37,15 +61,19 @@ impl Scenario {
             nodes: 1,
             max_lead_ms: 1000,
             isolates: 64,
-            duration_ms: 320_000,
+            steady_gaps_ms: Vec::new(),
+            newcomers_per_second: 0.0,
+            duration_ms: 920_000,
             warm_up_ms: 20_000,
             singles_per_second: 2000.0,
             batches_per_second: 20.0,
             batch_size: 100_000..=100_000,
             round_trip_ms: 5..=150,
             lost: 0.0,
-            restart_every_ms: None,
+            failing: 0.0,
+            outages_ms: Vec::new(),
             faults_per_second: 0.0,
+            flaw: None,
         }
     }
 
@@ -57,9 +85,53 @@ impl Scenario {
             singles_per_second: 10_000.0,
             batches_per_second: 10.0,
             lost: 0.005,
-            restart_every_ms: Some(40_000),
+            outages_ms: restarts(920_000),
             ..Self::one_node(seed)
         }
+    }
+
+    /// The same load and faults, on 100,000 isolates and 256 nodes.
+    pub fn great_fleet(seed: u64) -> Self {
+        let (warm_up_ms, duration_ms) = (3 * MINUTE_MS, 18 * MINUTE_MS);
+        Self {
+            nodes: 256,
+            isolates: 100_000,
+            warm_up_ms,
+            duration_ms,
+            outages_ms: restarts(duration_ms),
+            ..Self::fleet(seed)
+        }
+    }
+
+    /// For two hours on the shipped pool, a holder for each gap of 1 to 240 whole seconds.
+    pub fn quiet(seed: u64) -> Self {
+        Self {
+            nodes: 32,
+            isolates: 0,
+            steady_gaps_ms: (1..=240).map(|seconds| seconds * 1000).collect(),
+            duration_ms: 120 * MINUTE_MS,
+            warm_up_ms: 0,
+            singles_per_second: 0.0,
+            batches_per_second: 0.0,
+            ..Self::one_node(seed)
+        }
+    }
+
+    /// The same beside 64 holders called at random, with the registry down for 4 minutes in every 17.
+    pub fn outage(seed: u64) -> Self {
+        let starts_ms = (MINUTE_MS..115 * MINUTE_MS).step_by(17 * MINUTE_MS as usize);
+        let outages_ms = starts_ms.map(|at_ms| at_ms..at_ms + 4 * MINUTE_MS).collect();
+        Self { isolates: 64, singles_per_second: 64.0, outages_ms, ..Self::quiet(seed) }
+    }
+
+    /// One holder, called ten times a second for a day.
+    pub fn tireless(seed: u64) -> Self {
+        Self { steady_gaps_ms: vec![100], duration_ms: 24 * 60 * MINUTE_MS, ..Self::quiet(seed) }
+    }
+
+    /// 200 new holders a second, each of which mints once, beside those of [`quiet`](Self::quiet).
+    pub fn flood(seed: u64) -> Self {
+        Self { newcomers_per_second: 200.0, duration_ms: 30 * MINUTE_MS, ..Self::quiet(seed) }
     }
 
     /// A few isolates under every fault, with the layout, pool and load drawn from the seed.
@@ -76,21 +148,27 @@ impl Scenario {
         let layout: Layout = LAYOUTS[random.usize(..LAYOUTS.len())].parse().expect("the layouts are valid");
         let ids_per_second = layout.packing().sequence_count() * 1000 / layout.tick_ms();
         let largest_batch = (ids_per_second >> random.u32(..12)).clamp(2, 1_000_000);
+        // Some runs are slow and long, so that long leases come to be renewed.
+        let pace = [1, 1, 30][random.usize(..3)];
         Self {
             seed,
             nodes: random.u64(1..=4).min(layout.max_node() + 1),
             layout,
             max_lead_ms: [0, 10, 1000, 1000, 5000][random.usize(..5)],
             isolates: random.usize(1..=8),
-            duration_ms: random.u64(2000..60_000),
+            steady_gaps_ms: Vec::new(),
+            newcomers_per_second: 0.0,
+            duration_ms: random.u64(2000..60_000) * pace,
             warm_up_ms: 0,
-            singles_per_second: 1.0 + random.f64() * 20.0,
-            batches_per_second: random.f64() * 4.0,
+            singles_per_second: (1.0 + random.f64() * 20.0) / pace as f64,
+            batches_per_second: random.f64() * 4.0 / pace as f64,
             batch_size: 2..=largest_batch,
             round_trip_ms: 1..=[2, 150, 1000][random.usize(..3)],
             lost: [0.0, 0.02, 0.3][random.usize(..3)],
-            restart_every_ms: None,
-            faults_per_second: 0.05 + random.f64(),
+            failing: [0.0, 0.01, 0.1][random.usize(..3)],
+            outages_ms: Vec::new(),
+            faults_per_second: (0.05 + random.f64()) / pace as f64,
+            flaw: None,
         }
     }
 

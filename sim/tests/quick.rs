@@ -1,4 +1,4 @@
-use edgeflake_sim::{Scenario, run};
+use edgeflake_sim::{Flaw, Scenario, run};
 
 fn played(scenario: Scenario) -> edgeflake_sim::Report {
     run(&scenario).unwrap_or_else(|broken| panic!("{broken}"))
@@ -32,4 +32,39 @@ fn ten_thousand_isolates_start_at_once() {
         report.writes_per_second() <= 600 && report.settled_second().is_some_and(|second| second <= 20),
         "{report}"
     );
+}
+
+#[test]
+fn it_finds_what_a_registry_without_a_handover_allows() {
+    for flaw in [Flaw::StaleAfter, Flaw::Rollback] {
+        let broken = (0..1000).filter_map(|seed| run(&Scenario { flaw: Some(flaw), ..Scenario::chaos(seed) }).err());
+        assert!(broken.into_iter().any(|why| why.contains("a duplicate")), "{flaw:?}");
+    }
+}
+
+#[test]
+fn a_quiet_holder_waits_only_for_its_first_id() {
+    let report = played(Scenario::quiet(1));
+    assert_eq!((report.singles_waited, report.warm_singles_waited, report.singles_refused), (240, 0, 0), "{report}");
+}
+
+#[test]
+fn an_outage_of_four_minutes_refuses_nothing() {
+    let report = played(Scenario::outage(1));
+    assert!(report.singles > 400_000 && report.singles_refused == 0, "{report}");
+}
+
+#[test]
+fn a_holder_that_never_rests_costs_at_most_400_writes_a_day() {
+    for seed in 0..8 {
+        let report = played(Scenario { steady_gaps_ms: vec![1000], ..Scenario::tireless(seed) });
+        assert!((250..=400).contains(&report.writes()), "{report}");
+    }
+}
+
+#[test]
+fn a_flood_of_holders_that_mint_once_starves_no_one() {
+    // On a quarter of the pool, the long parts are full within a minute.
+    let report = played(Scenario { nodes: 8, newcomers_per_second: 100.0, duration_ms: 700_000, ..Scenario::flood(1) });
+    assert_eq!((report.singles_refused, report.warm_singles_waited), (0, 0), "{report}");
 }

@@ -2,8 +2,13 @@
 
 use std::collections::VecDeque;
 
+use super::Ticket;
+use super::random::Random;
+
 /// A fetch may die with the request that began it, so it counts as in flight only for this long.
 const FLIGHT_MS: u64 = 3000;
+/// A call that came later cannot tell whether it has died, and gives up on it while there is still time for another.
+const DOUBTED_FLIGHT_MS: u64 = 2000;
 const FIRST_BACKOFF_MS: u64 = 50;
 const MAX_BACKOFF_MS: u64 = 1000;
 /// Callers without a token cause at most 20 fetches a second, after a burst of 20.
@@ -12,28 +17,38 @@ const ANONYMOUS_BURST_MS: u64 = 19 * ANONYMOUS_GAP_MS;
 /// How many unanswered asks are remembered, so that a late reply can be kept.
 const MAX_PENDING: usize = 8;
 /// Ask IDs pass through JavaScript Numbers.
-const ID_MASK: u64 = (1 << 53) - 1;
+const ID_LIMIT: u64 = 1 << 53;
 
 /// An ask that has had no answer.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Pending {
     pub id: u64,
     pub sent_ms: u64,
     /// The waiting calls with a lower ticket are in its count.
-    pub covers_below: u64,
+    pub covers_below: Ticket,
+    pub count: u64,
     pub standing: u64,
     pub busy: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Flight {
+    id: u64,
+    sent_ms: u64,
+    /// The first ticket given after it was sent.
+    later_from: Ticket,
+    /// The one before it went unanswered.
+    is_repeat: bool,
 }
 
 #[derive(Debug)]
 pub(super) struct Fetching {
     pending: VecDeque<Pending>,
-    /// The ask in flight, and when it stops counting.
-    flight: Option<(u64, u64)>,
+    flight: Option<Flight>,
     failures: u32,
     quiet_until_ms: u64,
     anonymous_spent_until_ms: u64,
-    random: u64,
+    pub random: Random,
 }
 
 impl Fetching {
@@ -44,13 +59,20 @@ impl Fetching {
             failures: 0,
             quiet_until_ms: 0,
             anonymous_spent_until_ms: 0,
-            random: seed,
+            random: Random(seed),
         }
     }
 
+    /// `newest` is the latest call that waits.
     #[inline]
-    pub fn may_ask(&self, now_ms: u64) -> bool {
-        now_ms >= self.quiet_until_ms && self.flight.is_none_or(|(_, expiry_ms)| now_ms >= expiry_ms)
+    pub fn may_ask(&self, newest: Option<Ticket>, now_ms: u64) -> bool {
+        let lasts_ms = |flight: Flight| match flight {
+            // A registry too busy to answer in time is not helped by being asked as often again.
+            Flight { is_repeat: true, .. } => 2 * FLIGHT_MS,
+            _ if newest >= Some(flight.later_from) => DOUBTED_FLIGHT_MS,
+            _ => FLIGHT_MS,
+        };
+        now_ms >= self.quiet_until_ms && self.flight.is_none_or(|flight| now_ms >= flight.sent_ms + lasts_ms(flight))
     }
 
     #[inline]
@@ -64,12 +86,11 @@ impl Fetching {
     }
 
     /// Records an ask as sent, and gives it its ID.
-    pub fn sent(&mut self, mut ask: Pending, anonymous: bool) -> u64 {
-        ask.id = self.next_random() & ID_MASK;
-        // A registry too busy to answer in time is not helped by being asked as often again.
-        let unanswered = self.flight.is_some();
-        self.failures += u32::from(unanswered);
-        self.flight = Some((ask.id, ask.sent_ms + if unanswered { 2 * FLIGHT_MS } else { FLIGHT_MS }));
+    pub fn sent(&mut self, mut ask: Pending, later_from: Ticket, anonymous: bool) -> u64 {
+        ask.id = self.random.below(ID_LIMIT);
+        let is_repeat = self.flight.is_some();
+        self.failures += u32::from(is_repeat);
+        self.flight = Some(Flight { id: ask.id, sent_ms: ask.sent_ms, later_from, is_repeat });
         if anonymous {
             self.anonymous_spent_until_ms = self.anonymous_spent_until_ms.max(ask.sent_ms) + ANONYMOUS_GAP_MS;
         }
@@ -82,7 +103,7 @@ impl Fetching {
 
     /// The ask with this ID, only once.
     pub fn answered(&mut self, id: u64) -> Option<Pending> {
-        self.flight.take_if(|(flying, _)| *flying == id);
+        self.flight.take_if(|flight| flight.id == id);
         self.pending.remove(self.pending.iter().position(|ask| ask.id == id)?)
     }
 
@@ -93,15 +114,7 @@ impl Fetching {
     pub fn back_off(&mut self, now_ms: u64, at_least_ms: u64) {
         let doubled_ms = (FIRST_BACKOFF_MS << self.failures.min(8)).min(MAX_BACKOFF_MS);
         let half_ms = (doubled_ms / 2).max(at_least_ms.min(MAX_BACKOFF_MS));
-        self.quiet_until_ms = now_ms + half_ms + self.next_random() % half_ms;
+        self.quiet_until_ms = now_ms + half_ms + self.random.below(half_ms);
         self.failures = self.failures.saturating_add(1);
-    }
-
-    /// SplitMix64.
-    fn next_random(&mut self) -> u64 {
-        self.random = self.random.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.random ^ self.random >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        mixed ^ mixed >> 31
     }
 }

@@ -11,6 +11,8 @@ pub(super) struct Held {
     pub kind: Kind,
     /// The ask that it answered.
     pub ask_id: u64,
+    /// The width that was asked for. The registry may have given less, and would again.
+    pub asked_width: u64,
     packing: Packing,
     node_bits: u64,
     /// How many of the lease's IDs have been minted or passed over.
@@ -33,8 +35,18 @@ pub(super) struct Fit {
 }
 
 impl Held {
-    pub fn new(lease: Lease, kind: Kind, ask_id: u64, packing: Packing) -> Self {
-        Self { node_bits: packing.node_bits(lease.node), lease, kind, ask_id, packing, used: 0 }
+    pub fn new(lease: Lease, kind: Kind, ask_id: u64, asked_width: u64, packing: Packing) -> Self {
+        Self { node_bits: packing.node_bits(lease.node), lease, kind, ask_id, asked_width, packing, used: 0 }
+    }
+
+    /// Counts on into `next`, if that begins exactly where this ends, and says whether it does.
+    pub fn append(&mut self, next: &Lease) -> bool {
+        let Lease { node, sequences, ticks } = &mut self.lease;
+        let follows = (*node, &*sequences, ticks.end) == (next.node, &next.sequences, next.ticks.start);
+        if follows {
+            ticks.end = next.ticks.end;
+        }
+        follows
     }
 
     /// The earliest `count` unused IDs above `floor` and not before the tick `not_before`, if the lease has that many.

@@ -43,7 +43,13 @@ impl Ledger {
         self.raise(&(0..u64::MAX), tick);
     }
 
-    fn raise(&mut self, sequences: &Range<u64>, to: Tick) {
+    /// Takes in the leases of another ledger of the same node.
+    pub fn merge(&mut self, other: &Self) {
+        other.segments().for_each(|(run, free)| self.raise(&run, free));
+    }
+
+    /// Gives up the unleased ticks of `sequences` before `to`.
+    pub(super) fn raise(&mut self, sequences: &Range<u64>, to: Tick) {
         let mut runs: Vec<(u64, Tick)> = Vec::with_capacity(self.runs.len() + 2);
         for (run, free) in self.segments() {
             let (low, high) = (sequences.start.clamp(run.start, run.end), sequences.end.clamp(run.start, run.end));
@@ -60,8 +66,7 @@ impl Ledger {
 
     /// The first tick at which all of `sequences` are free.
     pub fn free_from(&self, sequences: &Range<u64>) -> Tick {
-        let from_the_top = self.segments().rev().take_while(|(run, _)| sequences.start < run.end);
-        from_the_top.filter(|(run, _)| run.start < sequences.end).map(|(_, free)| free).max().unwrap_or(0)
+        self.segments_in(sequences).map(|(_, free)| free).max().unwrap_or(0)
     }
 
     /// Each run's sequence values and first free tick, low to high.
@@ -70,6 +75,15 @@ impl Ledger {
             .iter()
             .enumerate()
             .map(|(index, &(end, free))| (index.checked_sub(1).map_or(0, |before| self.runs[before].0)..end, free))
+    }
+
+    /// The same, cut to `sequences`.
+    pub fn segments_in(&self, sequences: &Range<u64>) -> impl Iterator<Item = (Range<u64>, Tick)> + use<'_> {
+        let Range { mut start, end } = *sequences;
+        let runs = &self.runs[self.runs.partition_point(|run| run.0 <= start)..];
+        runs.iter().map_while(move |&(run_end, free)| {
+            (start < end).then(|| (std::mem::replace(&mut start, run_end)..run_end.min(end), free))
+        })
     }
 }
 

@@ -48,9 +48,9 @@ impl Pool {
         &self.0
     }
 
-    /// Whether `node` may be leased whole. The first quarter of the pool never is, so that new holders find room.
-    pub(super) fn is_spare(&self, node: u64) -> bool {
-        self.0.get(self.0.len().div_ceil(4)).is_some_and(|first_spare| node >= *first_spare)
+    /// Whether `node` is one of them.
+    pub fn contains(&self, node: u64) -> bool {
+        self.0.binary_search(&node).is_ok()
     }
 }
 

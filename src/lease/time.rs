@@ -1,6 +1,6 @@
 //! The registry's time, and how a holder follows it. Uniqueness depends on neither.
 
-use super::STANDING_MS;
+use super::SHORT_MS;
 
 /// The registry's time: its host's clock, except that it never steps back.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,7 +23,7 @@ impl ReferenceClock {
             // Standing still until the host caught up would refuse every batch meanwhile. The cap keeps a host clock
             // that jumps back and forth from pushing the reference ever further ahead.
             let dropped = host_unix_ms / Self::SLEW - self.host_unix_ms / Self::SLEW;
-            self.unix_ms += (host_unix_ms - self.host_unix_ms - dropped).min(STANDING_MS);
+            self.unix_ms += (host_unix_ms - self.host_unix_ms - dropped).min(SHORT_MS);
         }
         self.host_unix_ms = host_unix_ms;
         self.unix_ms
@@ -36,12 +36,16 @@ pub(super) struct HolderClock {
     steady_ms: u64,
     /// What steps back have added to the host's clock.
     stepped_ms: u64,
-    offset_ms: Option<i64>,
+    /// The least and the greatest offset that the registry's answers allow.
+    offset_ms: Option<(i64, i64)>,
 }
 
 impl HolderClock {
     /// Requests that interleave in one isolate see readings this far apart without the clock having been set.
     const JITTER_MS: u64 = 1000;
+
+    /// Of a long round trip, most was spent in the registry's queue. The way back is taken to be at most this.
+    const WAY_BACK_MS: u64 = 40;
 
     /// Takes in a reading of the host's clock, and gives the steady time.
     #[inline]
@@ -64,13 +68,20 @@ impl HolderClock {
     pub fn synchronize(&mut self, sent_ms: u64, reference_unix_ms: u64) {
         let offset_if = |steady_ms: u64| (reference_unix_ms as i64).saturating_sub_unsigned(steady_ms);
         let (least, most) = (offset_if(self.steady_ms), offset_if(sent_ms));
-        // Erring early keeps the lead within its limit. An offset that this reply allows is the better for being later.
-        self.offset_ms = Some(self.offset_ms.filter(|offset| (least..=most).contains(offset)).unwrap_or(least));
+        let narrowed = self.offset_ms.map(|known| (known.0.max(least), known.1.min(most)));
+        // If the answers disagree, a clock has been set or has drifted, and only the latest counts.
+        self.offset_ms = narrowed.filter(|(least, most)| least <= most).or(Some((least, most)));
     }
 
-    /// The registry's time, as far as it is known.
+    /// The earliest that the registry's time can be. Erring early keeps the lead within its limit.
     #[inline]
     pub fn reference_unix_ms(&self) -> u64 {
-        self.steady_ms.saturating_add_signed(self.offset_ms.unwrap_or(0))
+        self.steady_ms.saturating_add_signed(self.offset_ms.map_or(0, |(least, _)| least))
+    }
+
+    /// How much later than that it probably is.
+    #[inline]
+    pub fn likely_lag_ms(&self) -> u64 {
+        self.offset_ms.map_or(0, |(least, most)| (most.abs_diff(least) / 2).min(Self::WAY_BACK_MS))
     }
 }

@@ -24,6 +24,11 @@ impl Lease {
     pub fn width(&self) -> u64 {
         self.sequences.end - self.sequences.start
     }
+
+    /// How many ticks it spans.
+    pub fn span(&self) -> u64 {
+        self.ticks.end - self.ticks.start
+    }
 }
 
 /// A holder's request. One that asks for nothing gets a standing lease one value wide.
@@ -42,6 +47,10 @@ pub struct Ask {
     pub busy: u64,
     /// Earlier ticks are of no use to the holder, whose IDs must rise.
     pub from_tick: Tick,
+    /// The longest standing lease that it has use for. Without one it gets a short lease.
+    pub span_ms: u64,
+    /// The standing lease that it had before. A new one follows on from it where it can.
+    pub follows: Option<Lease>,
     /// Only callers without a token are waiting.
     pub anonymous: bool,
 }

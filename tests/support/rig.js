@@ -12,11 +12,19 @@ const rig = {
   objects: "up",
   replyDelayMs: 0,
   objectCalls: 0,
+  hints: [],
   /** How many more requests the rate limiter allows, or null for no limiter. */
   allowance: null,
   limitedKeys: [],
   /** Makes the next reading of the clock inside the wasm trap. */
   trap: false,
+  /** "trap" or "stop": what happens at the reading of the clock that `readingsLeft` counts down to. */
+  fault: null,
+  readingsLeft: 0,
+  /** Variables in place of the deployment's, for requests but not for objects. */
+  variables: {},
+  /** Gives each request a copy of `env`, as a wrapper might. */
+  copiesEnv: false,
 };
 
 const [realNow, realSetTimeout] = [Date.now, setTimeout];
@@ -24,7 +32,15 @@ let lastReading = realNow();
 function afterIo() {
   if (rig.clock !== "stopped") lastReading = realNow();
 }
+/** Ends the running request or object as the CPU limit does: at once, with no `catch` or `finally`. */
+let stop;
 Date.now = () => {
+  if (rig.fault && rig.readingsLeft-- === 0) {
+    const { fault } = rig;
+    rig.fault = null;
+    if (fault === "stop") stop();
+    throw new WebAssembly.RuntimeError("unreachable");
+  }
   if (rig.trap) {
     rig.trap = false;
     throw new WebAssembly.RuntimeError("unreachable");
@@ -38,16 +54,19 @@ globalThis.setTimeout = (callback, ms) =>
   }, ms);
 
 const namespace = (real) => ({
-  getByName: (name) => ({
+  getByName: (name, options) => ({
     async fetch(...request) {
+      const stopCaller = stop;
       rig.objectCalls++;
+      if (options) rig.hints.push(options.locationHint);
       if (rig.objects === "down") throw Object.assign(new Error("Network connection lost."), { retryable: true });
       if (rig.objects === "overloaded")
         throw Object.assign(new Error("Durable Object is overloaded."), { overloaded: true });
-      const response = await real.getByName(name).fetch(...request);
+      const response = await real.getByName(name, options).fetch(...request);
       const delayMs = rig.objects === "silent" ? 60_000 : rig.replyDelayMs;
       if (delayMs > 0) await new Promise((resolve) => setTimeout(resolve, delayMs));
       afterIo();
+      stop = stopCaller;
       return response;
     },
   }),
@@ -67,18 +86,23 @@ export default {
     afterIo();
     if (new URL(request.url).pathname === "/rig") {
       const settings = await request.json();
-      if ("allowance" in settings) riggedEnv = undefined;
-      if (settings.sql)
-        return env.REGISTRY.getByName("registry").fetch("https://object/sql", { method: "POST", body: settings.sql });
+      if ("allowance" in settings || "variables" in settings) riggedEnv = undefined;
+      const { object = "registry", sql, message } = settings;
+      const toObject = (path, body) =>
+        env.REGISTRY.getByName(object).fetch(`https://object/${path}`, { method: "POST", body });
+      if (sql) return toObject("sql", sql);
+      if (message) return Response.json(await (await toObject("", JSON.stringify(message))).json());
       return Response.json(Object.assign(rig, settings));
     }
     riggedEnv ??= {
       ...env,
+      ...rig.variables,
       REGISTRY: namespace(env.REGISTRY),
       SEQUENCES: namespace(env.SEQUENCES),
       RATE_LIMITER: rig.allowance === null ? undefined : limiter,
     };
-    return worker.fetch(request, riggedEnv, context);
+    stop = () => context.abort();
+    return worker.fetch(request, rig.copiesEnv ? { ...riggedEnv } : riggedEnv, context);
   },
 };
 
@@ -86,10 +110,12 @@ export class Registry extends RealRegistry {
   constructor(state, env) {
     super(state, env);
     this.sql = state.storage.sql;
+    this.stop = () => state.abort();
   }
 
   async fetch(request) {
     afterIo();
+    stop = this.stop;
     if (!request.url.endsWith("/sql")) return super.fetch(request);
     return Response.json(this.sql.exec(await request.text()).toArray());
   }

@@ -66,4 +66,10 @@ export async function deploy(t, options = {}) {
 export const lease = async ({ get }, ask = {}) =>
   (await get("/v1/leases", { method: "POST", headers: authorized, body: JSON.stringify({ protocol: 1, ...ask }) }))
     .json;
+/** The Worker's log lines so far. */
+export const events = ({ log }) =>
+  log
+    .split("\n")
+    .filter((line) => line.startsWith("{"))
+    .map(JSON.parse);
 export const stats = async ({ get }) => (await get("/v1/stats", { headers: authorized })).json;

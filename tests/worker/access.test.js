@@ -88,3 +88,33 @@ test("callers without a token cause at most 20 registry calls a second in an iso
   const { objectCalls } = await server.rig();
   assert.ok(objectCalls > 20 && objectCalls <= 21 + (Date.now() - start) / 50, `${objectCalls}`);
 });
+
+test("a change of variables holds from the next request on, whatever its path", async (t) => {
+  const server = await deploy(t, { rigged: true, page: true });
+  assert.equal((await server.get("/v1/id")).status, 200);
+  await server.rig({ variables: { REQUIRE_TOKEN: "true" } });
+  assert.equal((await server.get("/")).status, 200);
+  assert.equal((await server.get("/v1/id")).status, 401);
+});
+
+test("a copy of env for each request costs no lease, with a rate limiter either", async (t) => {
+  const server = await deploy(t, { rigged: true });
+  await server.rig({ allowance: 100, copiesEnv: true });
+  for (let nth = 0; nth < 20; nth++) assert.equal((await server.get("/v1/id")).status, 200);
+  assert.equal((await server.rig()).objectCalls, 1);
+});
+
+test("a CLIENT_TOKEN mints, leases and takes, but cannot raise a sequence or read the figures", async (t) => {
+  const server = await deploy(t, { variables: { CLIENT_TOKEN: "an-app, another-app", REQUIRE_TOKEN: "true" } });
+  await server.get("/v1/sequences/a", { method: "PUT", headers: authorized });
+  const statuses = [];
+  for (const [method, path] of [...GUARDED, ["GET", "/v1/id"]]) {
+    const body = path === "/v1/leases" ? '{"protocol":1}' : undefined;
+    statuses.push((await server.get(path, { method, body, headers: { authorization: "Bearer another-app" } })).status);
+  }
+  assert.deepEqual(statuses, [200, 403, 200, 200, 403, 200]);
+
+  await server.redeploy({ variables: { CLIENT_TOKEN: "an-app", API_TOKEN: "", REQUIRE_TOKEN: "true" } });
+  assert.equal((await server.get("/v1/id", { headers: { authorization: "Bearer an-app" } })).status, 200);
+  assert.equal((await server.get("/v1/id")).status, 401);
+});

@@ -136,8 +136,8 @@ test("the client", async (t) => {
     const leased = connect({ url, token: TOKEN });
     const ids = [await leased.next()];
     await server.kill();
-    for (skewMs of [5000, 15_000, 25_000]) ids.push(await leased.next());
-    skewMs = 31_000;
+    for (skewMs of [5000, 300_000, 595_000]) ids.push(await leased.next());
+    skewMs = 601_000;
     await assert.rejects(leased.next(), { ...refusal("UNAVAILABLE", /not reached/), retryAfterMs: 1000 });
     await server.redeploy();
     await server.rig({ skewMs });
@@ -165,8 +165,8 @@ test("in a Worker, a client made for each request shares one lease, with waitUnt
   const answers = [];
   for (const { name } of beside) {
     await server.rig({ objectCalls: 0, replyDelayMs: 30 });
-    for (const skewMs of [0, 10_000, 20_000, 29_000]) {
-      await server.rig({ skewMs: skewMs + (name === "bare" ? 30_000 : 0) });
+    for (const skewMs of [0, 200_000, 400_000, 590_000]) {
+      await server.rig({ skewMs: skewMs + (name === "bare" ? 600_000 : 0) });
       const batch = await Promise.all(Array.from({ length: 25 }, () => call(`${server.urls[name]}/?skewMs=${skewMs}`)));
       answers.push(...batch.map(({ json, text }) => json ?? assert.fail(text)));
     }

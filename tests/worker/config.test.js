@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { decode } from "edgeflake";
-import { call, deploy, deployment, POOL, stats, Workerd } from "../support/workerd.js";
+import { authorized, call, deploy, deployment, POOL, stats, Workerd } from "../support/workerd.js";
 
 test("bad configuration names the variable, and mints nothing", async (t) => {
   const cases = [
@@ -68,4 +68,31 @@ test("the largest batch stays within the lead, and within 32 MB", async (t) => {
 test("/openapi.json gives the deployment's own limit on count", async (t) => {
   const { get } = await deploy(t, { variables: { MAX_BATCH: "250" } });
   assert.equal((await get("/openapi.json")).json.components.parameters.count.schema.maximum, 250);
+});
+
+test("once the pool has the prefix, plain variables are the host app's own", async (t) => {
+  const plain = { LAYOUT: "grid", NODE_ID: "web-1", REQUIRE_TOKEN: "true" };
+  const server = await deploy(t, { pool: { EDGEFLAKE_NODE_ID: "5" }, variables: plain });
+  assert.equal(decode((await server.get("/v1/id")).json.id).node, 5);
+  assert.equal((await stats(server)).code, "FORBIDDEN");
+
+  await server.redeploy({ variables: { EDGEFLAKE_REGISTRY_LOCATION: "mars" } });
+  assert.match((await server.get("/v1/id")).json.detail, /^EDGEFLAKE_REGISTRY_LOCATION: must be one of wnam/);
+  await server.redeploy({ pool: POOL, variables: { MAX_BATCH: "5", EDGEFLAKE_MAX_BATCH: "7" } });
+  assert.equal((await server.get("/v1/ids?count=7")).status, 200);
+});
+
+test("REGISTRY_LOCATION is the hint for registries and sequences", async (t) => {
+  const server = await deploy(t, { rigged: true, variables: { REGISTRY_LOCATION: "WEUR" } });
+  await server.get("/v1/id");
+  await server.get("/v1/sequences/a", { method: "PUT", headers: authorized });
+  assert.deepEqual((await server.rig()).hints, ["weur", "weur"]);
+});
+
+test("the page is told the deployment's layout", async (t) => {
+  const LAYOUT = "epoch=2025-01-01T00:00:00Z,tick=10ms,time:38,region:4,host:10,sequence:11";
+  const { get } = await deploy(t, { pool: { NODE_ID: "5", LAYOUT }, page: true });
+  const { text, headers } = await get("/");
+  assert.equal(text.match(/<meta name="edgeflake-layout" content="([^"]*)"/)[1], LAYOUT);
+  assert.doesNotMatch(headers["content-security-policy"], /connect-src/);
 });

@@ -2,13 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { decode } from "edgeflake";
 import { assertRising, countDuplicates } from "../support/ids.js";
-import { call, deploy, lease, stats } from "../support/workerd.js";
-
-const events = ({ log }) =>
-  log
-    .split("\n")
-    .filter((line) => line.startsWith("{"))
-    .map(JSON.parse);
+import { call, deploy, events, lease, stats } from "../support/workerd.js";
 
 for (const clock of ["between I/O", "stopped"]) {
   test(`batches of 10,000 return with the clock ${clock}`, async (t) => {
@@ -48,15 +42,15 @@ for (const objects of ["down", "overloaded", "silent"]) {
   test(`with the registry ${objects}, IDs come until the lease ends, then 503, then come again`, async (t) => {
     const server = await deploy(t, { rigged: true });
     const ids = [(await server.get("/v1/id")).json.id];
-    await server.rig({ objects, skewMs: 25_000 });
+    await server.rig({ objects, skewMs: 595_000 });
     ids.push((await server.get("/v1/id")).json.id);
 
-    await server.rig({ skewMs: 40_000, objectCalls: 0 });
+    await server.rig({ skewMs: 610_000, objectCalls: 0 });
     const { status, json, headers } = await server.get("/v1/id");
     assert.deepEqual([status, json.code, headers["retry-after"]], [503, "UNAVAILABLE", "1"]);
     assert.ok((await server.rig()).objectCalls <= (objects === "down" ? 8 : 1));
 
-    await server.rig({ objects: "up", skewMs: 50_000 });
+    await server.rig({ objects: "up", skewMs: 620_000 });
     ids.push((await server.get("/v1/id")).json.id);
     assertRising(ids.map(BigInt));
     assert.deepEqual((await stats(server)).isolate.refusals, { UNAVAILABLE: 1 });

@@ -1,55 +1,60 @@
 //! The deployment's variables, checked as a whole. Every error names the variable.
 
+use edgeflake::lease::store::HOME;
 use edgeflake::lease::{MAX_LEAD_MS, Pool, Settings};
 use edgeflake::machine::{Tick, quoted};
 use edgeflake::{Error, FieldKind, Id, Layout, error, iso8601};
-use wasm_bindgen::JsValue;
-use worker::Env;
+use edgeflake_bridge::{Thrown, to_js};
+use edgeflake_client_wasm::Holder;
+use serde::Serialize;
+use wasm_bindgen::prelude::*;
 
-use crate::access::{Origins, Tokens};
+use crate::access::{Tokens, origins};
 
 const MAX_BATCH: u64 = 100_000;
-/// Leases last up to 30 s and calls wait 3 s, so a longer tick could not be served.
+/// Short leases last 30 s and calls wait 3 s, so a longer tick could not be served.
 const MAX_TICK_MS: u64 = 1000;
-const DEFAULT_REGISTRY: &str = "registry";
 
-#[derive(PartialEq)]
+#[wasm_bindgen]
 pub struct Config {
-    pub settings: Settings,
-    pub max_batch: u64,
-    pub registry_name: String,
-    pub tokens: Tokens,
-    pub require_token: bool,
-    pub origins: Origins,
+    pub(crate) settings: Settings,
+    pub(crate) summary: Summary,
+    api_tokens: Tokens,
+    client_tokens: Tokens,
 }
 
-/// The binding or variable `name`, unless it is absent.
-pub fn binding(env: &Env, name: &str) -> Option<JsValue> {
-    js_sys::Reflect::get(env, &name.into()).ok().filter(|value| !value.is_null_or_undefined())
+/// As `Summary` in `deployment.ts`.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Summary {
+    layout: String,
+    max_batch: u64,
+    pub registry_name: String,
+    location: Option<String>,
+    has_tokens: bool,
+    require_token: bool,
+    origins: Option<Vec<String>>,
 }
 
 fn invalid(name: &str, cause: impl std::fmt::Display) -> Error {
     error!(ConfigInvalid, "{name}: {cause}")
 }
 
-struct Variables<'a>(&'a Env);
+/// Names and their texts, of those that are set.
+struct Variables(Vec<(String, String)>);
 
-impl Variables<'_> {
-    /// A variable's text, unless it is blank. `wrangler.toml` may also give a number or a boolean.
-    fn text(&self, name: &str) -> Result<Option<String>, Error> {
-        let Some(value) = binding(self.0, name) else { return Ok(None) };
-        let primitive = || js_sys::JSON::stringify(&value).ok().filter(|_| !value.is_object())?.as_string();
-        let text = value.as_string().or_else(primitive).ok_or_else(|| invalid(name, "must be a string"))?;
-        Ok(Some(text.trim_ascii().to_owned()).filter(|text| !text.is_empty()))
+impl Variables {
+    fn text(&self, name: &str) -> Option<&str> {
+        self.0.iter().find(|(known, _)| known == name).map(|(_, text)| text.as_str())
     }
 
     fn parsed<T>(&self, name: &str, parse: impl FnOnce(&str) -> Result<T, Error>) -> Result<Option<T>, Error> {
-        self.text(name)?.map(|text| parse(&text).map_err(|cause| invalid(name, cause))).transpose()
+        self.text(name).map(|text| parse(text).map_err(|cause| invalid(name, cause))).transpose()
     }
 
     fn pool(&self, layout: &Layout) -> Result<Pool, Error> {
-        let pair_is_set = self.text("DATACENTER_ID")?.or(self.text("MACHINE_ID")?).is_some();
-        if pair_is_set && self.text("NODE_ID")?.is_some() {
+        let pair_is_set = self.text("DATACENTER_ID").or(self.text("MACHINE_ID")).is_some();
+        if pair_is_set && self.text("NODE_ID").is_some() {
             return Err(invalid("NODE_ID", "it stands in place of DATACENTER_ID and MACHINE_ID; set one form only"));
         } else if let Some(pool) = self.parsed("NODE_ID", |text| Pool::parse(text, layout.max_node()))? {
             return Ok(pool);
@@ -75,30 +80,60 @@ impl Variables<'_> {
     }
 }
 
+#[wasm_bindgen]
 impl Config {
-    pub fn read(env: &Env) -> Result<Self, Error> {
-        let variables = Variables(env);
+    #[wasm_bindgen(constructor)]
+    pub fn new(variables: JsValue) -> Result<Self, Thrown> {
+        let variables = Variables(serde_wasm_bindgen::from_value(variables).unwrap_throw());
         let layout = variables.parsed("LAYOUT", layout)?.unwrap_or_default();
         let pool = variables.pool(&layout)?;
         let max_lead_ms = variables.parsed("MAX_LEAD_MS", |text| number(text, 0, MAX_LEAD_MS))?.unwrap_or(1000);
-        let max_batch = variables.parsed("MAX_BATCH", |text| number(text, 1, MAX_BATCH))?.unwrap_or(10_000);
         let after = variables.parsed("AFTER", |text| after(text, &layout))?;
-        let registry_name = variables.text("REGISTRY_NAME")?.unwrap_or_else(|| DEFAULT_REGISTRY.into());
-        if registry_name != DEFAULT_REGISTRY && after.is_none() {
-            return Err(invalid(
-                "REGISTRY_NAME",
-                "a new registry knows none of the old one's leases; set AFTER past them",
-            ));
+        let registry_name = variables.text("REGISTRY_NAME").unwrap_or(HOME).into();
+        if registry_name != HOME && after.is_none() {
+            let cause =
+                "another name may bring another LAYOUT, so it needs AFTER; to keep the layout, any past time will do";
+            return Err(invalid("REGISTRY_NAME", cause).into());
         }
-        let tokens = variables.parsed("API_TOKEN", Tokens::parse)?.unwrap_or_default();
-        let require_token = variables.parsed("REQUIRE_TOKEN", boolean)?.unwrap_or(false);
-        if require_token && tokens.is_empty() {
-            return Err(invalid("REQUIRE_TOKEN", "is true, but the secret API_TOKEN is not set"));
+        let api_tokens = variables.parsed("API_TOKEN", Tokens::parse)?.unwrap_or_default();
+        let client_tokens = variables.parsed("CLIENT_TOKEN", Tokens::parse)?.unwrap_or_default();
+        let summary = Summary {
+            layout: layout.preset_name().map_or_else(|| layout.to_string(), Into::into),
+            max_batch: variables.parsed("MAX_BATCH", |text| number(text, 1, MAX_BATCH))?.unwrap_or(10_000),
+            registry_name,
+            location: variables.parsed("REGISTRY_LOCATION", location)?,
+            has_tokens: !(api_tokens.is_empty() && client_tokens.is_empty()),
+            require_token: variables.parsed("REQUIRE_TOKEN", boolean)?.unwrap_or(false),
+            origins: variables.parsed("CORS_ORIGINS", origins)?.flatten(),
+        };
+        if summary.require_token && !summary.has_tokens {
+            return Err(
+                invalid("REQUIRE_TOKEN", "is true, but neither secret API_TOKEN nor CLIENT_TOKEN is set").into()
+            );
         }
-        let origins = variables.parsed("CORS_ORIGINS", Origins::parse)?.unwrap_or(Origins::ANY);
         let settings = Settings { layout, pool, max_lead_ms, first_tick: after.map_or(0, |tick| tick + 1) };
-        Ok(Self { settings, max_batch, registry_name, tokens, require_token, origins })
+        Ok(Self { settings, summary, api_tokens, client_tokens })
     }
+
+    pub fn summary(&self) -> Result<JsValue, Thrown> {
+        Ok(to_js(&self.summary))
+    }
+
+    /// What an `Authorization` header makes its sender: 0 for no one, 1 for an application, 2 for an operator.
+    pub fn role(&self, authorization: &str) -> u8 {
+        u8::from(self.client_tokens.accept(authorization)).max(2 * u8::from(self.api_tokens.accept(authorization)))
+    }
+
+    /// A holder that refuses leases of any other layout.
+    pub fn holder(&self, floor: u64, seed: u64) -> Holder {
+        Holder(edgeflake::lease::Holder::new(Some(self.settings.layout.clone()), floor, seed))
+    }
+}
+
+fn location(text: &str) -> Result<String, Error> {
+    const HINTS: &str = "wnam, enam, sam, weur, eeur, apac, apac-ne, apac-se, oc, afr, me";
+    let hint = HINTS.split(", ").find(|hint| hint.eq_ignore_ascii_case(text)).map(Into::into);
+    hint.ok_or_else(|| error!(InvalidArgument, "must be one of {HINTS}, not {}", quoted(text)))
 }
 
 fn layout(text: &str) -> Result<Layout, Error> {
@@ -111,7 +146,7 @@ fn layout(text: &str) -> Result<Layout, Error> {
 }
 
 /// A whole number within limits.
-pub fn number(text: &str, min: u64, max: u64) -> Result<u64, Error> {
+fn number(text: &str, min: u64, max: u64) -> Result<u64, Error> {
     let value = Id::from_digits(text.as_bytes()).map(Id::get).filter(|value| (min..=max).contains(value));
     value.ok_or_else(|| error!(InvalidArgument, "must be a whole number from {min} to {max}, not {}", quoted(text)))
 }

@@ -1,66 +1,59 @@
-//! Lists of IDs as response bodies.
+//! Lists of IDs as text, which is several times quicker to write here than from bigints.
 
-/// What the caller reads.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Media {
-    Json,
-    Text,
+use std::cell::RefCell;
+
+use edgeflake::wide::Source;
+use edgeflake::{Clock, SystemClock, base62};
+use edgeflake_bridge::Thrown;
+use wasm_bindgen::prelude::*;
+
+thread_local! {
+    static WIDE: RefCell<Source> = const { RefCell::new(Source::new()) };
 }
 
-impl Media {
-    /// JSON, unless `Accept` ranks plain text higher: by weight, and then by naming it more exactly.
-    pub fn preferred(accept: Option<&str>) -> Self {
-        let rank = |names: [&str; 3]| {
-            let ranges = accept.unwrap_or_default().split(',').filter_map(|range| {
-                let mut parts = range.split(';').map(str::trim_ascii);
-                let name = parts.next()?;
-                let exactness = names.iter().position(|known| known.eq_ignore_ascii_case(name))?;
-                // Weights are decimals from 0 to 1, so without their trailing zeros they compare as text.
-                let weight = parts.find_map(|part| part.strip_prefix("q=")).unwrap_or("1").trim_end_matches(['0', '.']);
-                Some((exactness, weight))
-            });
-            ranges.max().map(|(exactness, weight)| (weight, exactness)).filter(|(weight, _)| !weight.is_empty())
-        };
-        let text = rank(["*/*", "text/*", "text/plain"]) > rank(["*/*", "application/*", "application/json"]);
-        if text { Self::Text } else { Self::Json }
-    }
-
-    pub fn content_type(self) -> &'static str {
-        match self {
-            Self::Json => "application/json",
-            Self::Text => "text/plain; charset=utf-8",
-        }
-    }
+struct Listing<'a> {
+    text: String,
+    separator: &'a str,
 }
 
-/// Writes IDs, which need no escaping, as `{"id":"…"}`, `{"ids":[…]}` or one a line.
-pub struct Listing {
-    body: String,
-    separator: &'static str,
-    end: &'static str,
-}
-
-impl Listing {
-    /// Room for `count` IDs of `len` characters, at least one of which must be pushed.
-    pub fn new(media: Media, single: bool, count: u64, len: usize) -> Self {
-        let (start, separator, end) = match media {
-            Media::Text => ("", "\n", "\n"),
-            Media::Json if single => (r#"{"id":""#, "", r#""}"#),
-            Media::Json => (r#"{"ids":[""#, r#"",""#, r#""]}"#),
-        };
-        let mut body = String::with_capacity(start.len() + count as usize * (len + separator.len()) + end.len());
-        body.push_str(start);
-        Self { body, separator, end }
+impl<'a> Listing<'a> {
+    /// With room for `count` IDs of `len` characters.
+    fn new(count: usize, len: usize, separator: &'a str) -> Self {
+        Self { text: String::with_capacity(count * (len + separator.len())), separator }
     }
 
     #[inline]
-    pub fn push(&mut self, id: &str) {
-        self.body.push_str(id);
-        self.body.push_str(self.separator);
+    fn push(&mut self, id: &str) {
+        self.text.push_str(if self.text.is_empty() { "" } else { self.separator });
+        self.text.push_str(id);
     }
+}
 
-    pub fn finish(mut self) -> String {
-        self.body.truncate(self.body.len() - self.separator.len());
-        self.body + self.end
+#[wasm_bindgen(js_name = listIds)]
+pub fn list_ids(ids: &[u64], in_base62: bool, separator: &str) -> String {
+    let mut listing = Listing::new(ids.len(), 19, separator);
+    if in_base62 {
+        ids.iter().for_each(|id| listing.push(base62::encode((*id).into()).as_str()));
+    } else {
+        ids.iter().for_each(|id| listing.push(itoa::Buffer::new().format(*id)));
     }
+    listing.text
+}
+
+/// New UUIDs of version 4 or 7, or ULIDs without a version.
+#[wasm_bindgen(js_name = listWide)]
+pub fn list_wide(count: usize, uuid_version: Option<u8>, separator: &str) -> Result<String, Thrown> {
+    let (mut listing, now_unix_ms) = (Listing::new(count, 36, separator), SystemClock::new().unix_ms());
+    WIDE.with_borrow_mut(|source| {
+        for _ in 0..count {
+            match uuid_version {
+                None => listing.push(source.ulid(now_unix_ms)?.array_to_str(&mut [0; 26])),
+                Some(version) => {
+                    let uuid = if version == 7 { source.uuid_v7(now_unix_ms) } else { source.uuid_v4() }?;
+                    listing.push(uuid.hyphenated().encode_lower(&mut [0; 36]));
+                }
+            }
+        }
+        Ok(listing.text)
+    })
 }

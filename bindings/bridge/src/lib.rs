@@ -5,14 +5,10 @@
 
 pub mod ascii;
 mod batch;
-pub mod claimed;
-pub mod scratch;
-mod slots;
 
 pub use batch::Batch;
 use edgeflake::Error;
 use serde::Serialize;
-pub use slots::Slots;
 use wasm_bindgen::prelude::*;
 
 /// An [`Error`] on its way out. It is thrown as `[code, message, retryAfterMs]`, for `fromWasm` in `error.ts`.

@@ -3,6 +3,8 @@
 import { checkOptions, invalid } from "../arguments.js";
 import { EdgeflakeError, type ErrorCode } from "../error.js";
 import { inWorkerd } from "../host.js";
+import type { Ask, Outcome, Supplier } from "./queue.js";
+import type { Counters } from "./sequence.js";
 
 export interface ConnectOptions {
   /** Where the Edgeflake Worker is. Give this or `binding`. */
@@ -10,14 +12,11 @@ export interface ConnectOptions {
   /** A service binding to it, from another Worker. */
   // biome-ignore lint/suspicious/noExplicitAny: each runtime has its own types for a request and a response
   binding?: { fetch(url: string, init: any): Promise<any> } | undefined;
-  /** One of its `API_TOKEN` values. */
+  /** One of its `CLIENT_TOKEN` or `API_TOKEN` values. */
   token: string;
   /** Lets a fetch in the background outlive the request. In a Worker without it, the call that began one waits for it. */
   waitUntil?: ((promise: Promise<unknown>) => void) | undefined;
 }
-
-/** @internal */
-export type Outcome = { body: unknown; error?: never } | { error: EdgeflakeError; transient: boolean };
 
 const KEYS = ["url", "binding", "token", "waitUntil"];
 /** The Worker answers within 3 s. An open connection keeps a process alive, so it is given little longer. */
@@ -33,7 +32,7 @@ const CODES: Record<number, ErrorCode[]> = {
 const sharedStates = new WeakMap<object, Map<string, unknown>>();
 
 /** @internal */
-export class Endpoint {
+export class Endpoint implements Supplier, Counters {
   readonly #base: string;
   readonly #binding: ConnectOptions["binding"];
   readonly #token: string;
@@ -50,7 +49,7 @@ export class Endpoint {
     if (waitUntil !== undefined && typeof waitUntil !== "function") throw invalid("waitUntil", "a function", waitUntil);
     // Not shown in the error. `fetch` would show it, in its own error for a bad header.
     if (typeof token !== "string" || !/^[ -~]+$/.test(token.trim())) {
-      throw new EdgeflakeError("INVALID_ARGUMENT", "token must be one of the Worker's API_TOKEN values, in ASCII");
+      throw new EdgeflakeError("INVALID_ARGUMENT", "token must be a CLIENT_TOKEN or API_TOKEN of the Worker, in ASCII");
     }
     this.#base = url === undefined ? "https://edgeflake.internal" : baseOf(url);
     this.#binding = binding;
@@ -72,7 +71,6 @@ export class Endpoint {
     return states.get(key);
   }
 
-  /** Keeps `work`, which never rejects, going after its request has ended, and says whether it could. */
   keepAlive(work: Promise<unknown>): boolean {
     try {
       const waitUntil = this.#waitUntil;
@@ -83,16 +81,27 @@ export class Endpoint {
     }
   }
 
-  /** Never rejects. */
-  async post(path: string, body?: unknown): Promise<Outcome> {
+  fetch(ask: Ask): Promise<Outcome> {
+    return this.#send("POST", "/v1/leases", ask);
+  }
+
+  raise(name: string, start: bigint): Promise<Outcome> {
+    return this.#send("PUT", `/v1/sequences/${name}`, { start: `${start}` });
+  }
+
+  take(name: string, count: number): Promise<Outcome> {
+    return this.#send("POST", `/v1/sequences/${name}?count=${count}`, {});
+  }
+
+  async #send(method: string, path: string, body: unknown): Promise<Outcome> {
     const controller = new AbortController();
     const timer: unknown = setTimeout(() => controller.abort(), TIMEOUT_MS);
     (timer as { unref?(): void }).unref?.();
     try {
       const response: Response = await (this.#binding ?? globalThis).fetch(this.#base + path, {
-        method: "POST",
+        method,
         headers: { authorization: `Bearer ${this.#token}`, "content-type": "application/json" },
-        body: JSON.stringify(body ?? {}),
+        body: JSON.stringify(body),
         redirect: "manual",
         signal: controller.signal,
       });
@@ -109,8 +118,9 @@ export class Endpoint {
 
   #refusal(status: number, problem: unknown): Outcome {
     const { code, detail, retryAfterMs } = Object(problem);
-    const known = CODES[status]?.find((known) => known === code || status < 500);
-    const transient = !known && (status >= 500 || status === 429 || status === 408);
+    // A 400 that is not the Worker's own comes from something on the way, since these requests are well formed.
+    const known = CODES[status]?.find((known) => known === code || (status > 400 && status < 500));
+    const transient = !known && (status >= 500 || [400, 408, 429].includes(status));
     const message =
       typeof detail === "string" ? detail : `${this.#base} answered ${status}; is that an Edgeflake Worker's URL?`;
     const error = new EdgeflakeError(

@@ -1,76 +1,54 @@
-// Drives the wasm holder: `holder.rs` decides, and this sleeps and fetches.
+import type * as glue from "#wasm/client/glue.js";
+import type { Instance } from "../instance.js";
+import { Queue, type Supplier } from "./queue.js";
 
-import load from "#wasm/client/client.wasm";
-import { ask, failed, granted, initSync, poll } from "#wasm/client/glue.js";
-import { fromWasm } from "../error.js";
-import { Scratch } from "../scratch.js";
-import type { Endpoint } from "./endpoint.js";
-import { Waiters } from "./waiters.js";
-
-const wasm = initSync({ module: load() });
-const scratch = new Scratch(wasm);
-const holders =
-  typeof FinalizationRegistry === "function" ? new FinalizationRegistry<number>(wasm.close_holder) : undefined;
-
+/**
+ * One holder of leases. Each call is served at once if it can be, and else joins the queue.
+ * @internal
+ */
 export class Holder {
-  readonly #waiters = new Waiters();
-  #opened: number | undefined;
+  /** The greatest ID handed out, which outlives the wasm instance so that IDs rise after a stop too. */
+  greatest = 0n;
+  readonly queue: Queue<glue.Holder>;
+  readonly #wasm: Instance;
 
-  // Opened on first use, since a Worker has no random values in its global scope.
-  get #handle(): number {
-    if (this.#opened === undefined) {
-      this.#opened = wasm.open_holder(crypto.getRandomValues(new BigUint64Array(1))[0]);
-      holders?.register(this, this.#opened);
-    }
-    return this.#opened;
+  constructor(wasm: Instance, make: (floor: bigint, seed: bigint) => glue.Holder) {
+    this.#wasm = wasm;
+    this.queue = new Queue(wasm, (seed) => make(this.greatest, seed));
   }
 
-  /** An ID from the leases in hand, or 0. With `unlessDue`, also 0 when {@link mint} should run to fetch a lease. */
-  mintNow(unlessDue: boolean): bigint {
-    return wasm.next(this.#handle, Date.now(), +unlessDue);
+  next(supplier: Supplier, anonymous = false): bigint | Promise<bigint> {
+    this.#wasm.enter();
+    const id = this.queue.machine().next(anonymous);
+    this.#wasm.leave();
+    return id !== 0n ? this.handOut(id) : this.queue.wait(supplier, 1, anonymous, this.handOut);
   }
 
-  async mint(endpoint: Endpoint, count: number): Promise<BigUint64Array> {
-    const call = wasm.begin(this.#handle, count, Date.now());
-    let [slept, own, mustAwait]: [boolean, Promise<void> | undefined, Promise<void> | undefined] = [
-      false,
-      undefined,
-      undefined,
-    ];
-    for (;;) {
-      const ms = this.#poll(call, slept);
-      const ids = ms === 0 ? scratch.takeIds(wasm.read_ids, count) : undefined;
-      const request = ask(this.#handle, Date.now());
-      if (request) {
-        own = this.#fetch(endpoint, request).finally(() => {
-          own = undefined;
-        });
-        mustAwait = endpoint.keepAlive(own) ? undefined : own;
-      }
-      if (ids) {
-        if (mustAwait) await this.#waiters.sleep(1000, mustAwait);
-        return ids;
-      }
-      slept = (await this.#waiters.sleep(ms, own)) > 0;
-    }
+  /** The IDs are not yet handed out. */
+  async mint(supplier: Supplier, count: number, anonymous = false): Promise<BigUint64Array> {
+    const batch = new BigUint64Array(count);
+    if (count === 0 || this.#wasm.run(() => this.queue.machine().fill(batch, count, anonymous))) return batch;
+    const ids = await this.queue.wait<bigint | BigUint64Array>(supplier, count, anonymous);
+    return typeof ids === "bigint" ? batch.fill(ids) : ids;
   }
 
-  #poll(call: number, slept: boolean): number {
-    try {
-      return poll(this.#handle, call, slept, Date.now());
-    } catch (thrown) {
-      throw fromWasm(thrown);
-    }
+  async batch(supplier: Supplier, count: number, anonymous = false): Promise<BigUint64Array> {
+    const ids = await this.mint(supplier, count, anonymous);
+    this.handOut(ids.at(-1) ?? 0n);
+    return ids;
   }
 
-  async #fetch(endpoint: Endpoint, request: { id: number }): Promise<void> {
-    const outcome = await endpoint.post("/v1/leases", request);
-    if (outcome.error) {
-      const { code, message, retryAfterMs } = outcome.error;
-      failed(this.#handle, request.id, outcome.transient, code, message, retryAfterMs, Date.now());
-    } else {
-      granted(this.#handle, request.id, outcome.body, Date.now());
-    }
-    this.#waiters.wake();
+  /** An ID from the leases in hand, or 0. */
+  nextInHand(): bigint {
+    return this.#wasm.run(() => this.queue.machine().nextInHand());
   }
+
+  async ready(supplier: Supplier): Promise<void> {
+    if (!this.#wasm.run(() => this.queue.machine().isReady())) await this.queue.wait(supplier, 0);
+  }
+
+  readonly handOut = (id: bigint): bigint => {
+    if (id > this.greatest) this.greatest = id;
+    return id;
+  };
 }

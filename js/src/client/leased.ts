@@ -1,10 +1,10 @@
 import { checkInteger } from "../arguments.js";
 import { EdgeflakeError } from "../error.js";
-import { type ConnectOptions, Endpoint } from "./endpoint.js";
-import { Holder } from "./holder.js";
+import type { Holder } from "./holder.js";
+import { type Supplier, singles } from "./queue.js";
 import { Stock } from "./stock.js";
 
-/** Mints IDs locally, under leases from a deployed Worker. Its methods need no `this`, so they can be passed around. */
+/** Mints IDs locally, under leases from a registry. Its methods need no `this`, so they can be passed around. */
 export interface LeasedIds {
   /** The next ID. It waits for the network only without a lease, and then for at most 3 s. */
   next(): Promise<bigint>;
@@ -12,53 +12,40 @@ export interface LeasedIds {
   nextString(): Promise<string>;
   /** Exactly `count` rising IDs, up to a million. */
   batch(count: number): Promise<BigUint64Array>;
-  /** Sets `count` more IDs aside for {@link take}. Those still untaken after 10 s are dropped at the next call. */
+  /** Resolves once {@link take} can give 100 IDs within the next 10 s. It sets none aside, and seldom has to wait. */
+  ready(): Promise<void>;
+  /** Sets `count` more IDs aside for {@link take}. */
   reserve(count: number): Promise<void>;
-  /** A reserved ID in decimal, at once, as an ORM's default function needs. `NOT_RESERVED` if none is left. */
+  /** An ID in decimal, at once, as an ORM's default function needs. It follows {@link ready} or {@link reserve}. */
   take(): string;
 }
 
 const MAX_COUNT = 1_000_000;
 
-/** A client for wherever a node is not yours alone. It does no I/O until its first call. */
-export function connect(options: ConnectOptions): LeasedIds {
-  const endpoint = new Endpoint(options);
-  const holder = endpoint.state("leases", () => new Holder());
+/** @internal */
+export function leasedIds(holder: () => Holder, supplier: Supplier): LeasedIds {
   const stock = new Stock();
-  let greatest = 0n;
-
-  function handOut(id: bigint): bigint {
-    if (id > greatest) greatest = id;
-    return id;
-  }
-
-  async function mint(count: number): Promise<BigUint64Array> {
-    if (checkInteger("count", count, 0, MAX_COUNT) === 0) return new BigUint64Array();
-    const ids = holder.mint(endpoint, count);
-    // A call that was cut off with its request would never be freed.
-    endpoint.keepAlive(ids.catch(() => {}));
-    return ids;
-  }
-
-  const next = async () => handOut(holder.mintNow(true) || (await mint(1))[0]);
+  let mintsOnTake = false;
+  const counted = (count: number) => checkInteger("count", count, 0, MAX_COUNT);
 
   return {
-    next,
-    nextString: async () => (await next()).toString(),
-    async batch(count) {
-      const ids = await mint(count);
-      handOut(ids.at(-1) ?? 0n);
-      return ids;
+    ...singles(() => holder().next(supplier)),
+    batch: async (count) => holder().batch(supplier, counted(count)),
+    async ready() {
+      mintsOnTake = true;
+      await holder().ready(supplier);
     },
     async reserve(count) {
-      stock.add(await mint(count));
+      stock.add(await holder().mint(supplier, counted(count)));
     },
     take() {
-      const id = stock.take();
-      if (id === undefined)
-        throw new EdgeflakeError("NOT_RESERVED", "no reserved ID is left; await reserve(count) first");
-      // A later call has overtaken the stock, so a fresh ID keeps the order, if one is to be had at once.
-      return handOut((id < greatest && holder.mintNow(false)) || id).toString();
+      const [leases, reserved] = [holder(), stock.take()];
+      // A fresh ID is better than one that is stale or that a later call has overtaken, if one is to be had at once.
+      const wantsFresh = reserved ? reserved.isStale || reserved.id < leases.greatest : mintsOnTake;
+      const id = (wantsFresh && leases.nextInHand()) || reserved?.id;
+      if (id) return leases.handOut(id).toString();
+      const remedy = mintsOnTake ? "await ready() again, or reserve(count)" : "await ready() or reserve(count) first";
+      throw new EdgeflakeError("NOT_RESERVED", `no ID is ready to take; ${remedy}`);
     },
   };
 }

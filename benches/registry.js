@@ -1,0 +1,94 @@
+// What a grant costs the registry in workerd, on 256 nodes whose standing room is nearly all leased.
+
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { workerModules } from "../scripts/lib/workerd.js";
+import { Workerd } from "../scripts/lib/workerd-process.js";
+import { figure, table } from "./lib/measure.js";
+
+const [NODES, STANDING_VALUES, GRANTS] = [256, 2048, 2000];
+const [EPOCH_UNIX_MS, NOW_UNIX_MS] = [1_704_067_200_000, 1_800_000_000_000];
+const LAYOUT = "epoch=2024-01-01T00:00:00Z,tick=1ms,time:41,datacenter:5,machine:5,sequence:12";
+
+/** The registry under a stopped clock, with a way to fill its storage, and a count of the bytes of state that it writes. */
+const RIG = `import { Registry as Real } from "./index.js";
+export { Sequence } from "./index.js";
+Date.now = () => ${NOW_UNIX_MS};
+let bytes = 0;
+export class Registry extends Real {
+  constructor({ storage }, env) {
+    const exec = (statement, ...values) => ((bytes += values[2]?.length ?? 0), storage.sql.exec(statement, ...values));
+    super({ storage: { sql: { exec }, transactionSync: (work) => storage.transactionSync(work) } }, env);
+    this.sql = storage.sql;
+  }
+  async fetch(request) {
+    if (request.url.endsWith("/bytes")) return Response.json(bytes);
+    if (!request.url.endsWith("/sql")) return super.fetch(request);
+    return Response.json(this.sql.exec(await request.text()).toArray());
+  }
+}
+export default { fetch: (request, env) => env.REGISTRY.getByName("registry").fetch(request) };`;
+
+/** @param {number} value @returns {number[]} */
+const varint = (value) => (value < 128 ? [value] : [(value % 128) + 128, ...varint(Math.floor(value / 128))]);
+const now = NOW_UNIX_MS - EPOCH_UNIX_MS;
+/** Each value has a holder of its own, except one in 32. @param {number} value */
+const endOf = (value) => (value % 32 === 31 ? now : now + (value < 1024 ? 300_000 : 20_000) + value);
+const runs = [...Array.from({ length: STANDING_VALUES }, (_, value) => [value + 1, endOf(value)]), [4096, now]];
+const state = Buffer.from([NOW_UNIX_MS, NOW_UNIX_MS, runs.length, ...runs.flat()].flatMap(varint)).toString("hex");
+
+const server = new Workerd();
+const rig = join(server.directory, "rig.js");
+writeFileSync(rig, RIG);
+const variables = { NODE_ID: `0-${NODES - 1}` };
+await server.start([
+  { name: "main", modules: { "rig.js": rig, ...workerModules }, variables, objectsOf: "main", address: "127.0.0.1:0" },
+]);
+/** @param {string} path @param {string} body */
+const post = async (path, body) => (await fetch(server.urls.main + path, { method: "POST", body })).json();
+/** The time that workerd's main thread has run for, in the kernel too. */
+const cpuMs = () => Number(readFileSync(`/proc/${server.pid}/schedstat`, "utf8").split(" ")[0]) / 1e6;
+
+const long = { protocol: 1, count: 1, standing: 1, spanMs: 600_000 };
+/** @type {Record<string, (nth: number) => object>} */
+const ASKS = {
+  "a new holder": () => long,
+  "a renewal": (nth) => {
+    const [node, value] = [nth % NODES, 32 * Math.floor(nth / NODES)];
+    return {
+      ...long,
+      count: 0,
+      follows: { node, sequences: { start: value, end: value + 1 }, ticks: { start: now, end: endOf(value) } },
+    };
+  },
+  "a batch of 10,000": () => ({ protocol: 1, count: 10_000 }),
+};
+
+try {
+  await post(
+    "/sql",
+    `CREATE TABLE nodes (node TEXT PRIMARY KEY, revision INTEGER NOT NULL, state BLOB NOT NULL) WITHOUT ROWID;
+    CREATE TABLE registry (format INTEGER NOT NULL, layout TEXT NOT NULL);
+    INSERT INTO registry VALUES (1, '${LAYOUT}');
+    WITH RECURSIVE each(node) AS (SELECT 0 UNION SELECT node + 1 FROM each WHERE node < ${NODES - 1})
+    INSERT INTO nodes SELECT node, 1, x'${state}' FROM each`,
+  );
+  /** @param {(nth: number) => object} askOf */
+  const measure = async (askOf, count = GRANTS) => {
+    const [bytes, before] = [await post("/bytes", ""), cpuMs()];
+    for (let nth = 0; nth < count; nth++) {
+      const answer = await post("/", JSON.stringify({ name: "registry", ask: askOf(nth) }));
+      if (!answer.ok) throw new Error(JSON.stringify(answer));
+    }
+    return [figure((cpuMs() - before) / count, 2), figure(((await post("/bytes", "")) - bytes) / count)];
+  };
+  const rows = [["opening the registry, with its first grant", ...(await measure(() => long, 1))]];
+  await measure(() => long, 500);
+  for (const [name, askOf] of Object.entries(ASKS)) rows.push([name, ...(await measure(askOf))]);
+  const before = cpuMs();
+  for (let nth = 0; nth < GRANTS; nth++) await post("/bytes", "");
+  rows.push(["a request that the object answers with a constant", figure((cpuMs() - before) / GRANTS, 2), "0"]);
+  table("A grant on a nearly full pool", ["request", "CPU, ms", "bytes of state written"], rows);
+} finally {
+  await server.dispose();
+}

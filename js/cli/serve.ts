@@ -1,0 +1,99 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, realpathSync, rmSync } from "node:fs";
+import { createRequire } from "node:module";
+import { connect, createServer, type Server } from "node:net";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { shown } from "../src/arguments.js";
+import { isPrefixed, NAMES } from "../src/worker/variables.js";
+import { type Command, EXIT, Failure } from "./command.js";
+import { pageService, writeWorkerdConfig } from "./workerd.js";
+
+const inDist = (path: string) => fileURLToPath(new URL(path, import.meta.url));
+
+export const serveCommand: Command = {
+  usage: "serve [--data DIRECTORY] [--ip ADDRESS] [--port PORT]",
+  summary: "Run the ID endpoint on this machine, with its storage on disk.",
+  help: `
+  --data DIRECTORY  where the registry and sequences are kept; edgeflake-data unless given
+  --ip ADDRESS      127.0.0.1 unless given
+  --port PORT       8787 unless given
+
+The Worker's variables come from the environment. It needs a pool that it alone owns, and the package workerd:
+
+  DATACENTER_ID=29 MACHINE_ID=0-31 edgeflake serve
+`,
+  values: ["data", "ip", "port"],
+  flags: [],
+  words: 0,
+  async run({ values }) {
+    const { data = "edgeflake-data", ip = "127.0.0.1", port = "8787" } = Object.fromEntries(values);
+    if (!/^\d+$/.test(port) || Number(port) > 65535) {
+      throw new Failure(EXIT.usage, `--port must be from 0 to 65535, not ${shown(port)}`);
+    }
+    const { DATACENTER_ID, MACHINE_ID, NODE_ID } = process.env;
+    if (!(NODE_ID || (DATACENTER_ID && MACHINE_ID) || isPrefixed(process.env))) {
+      const example = "DATACENTER_ID=29 MACHINE_ID=0-31 edgeflake serve";
+      throw new Failure(
+        EXIT.failed,
+        `set DATACENTER_ID and MACHINE_ID, or NODE_ID, to a pool that this server alone owns:\n${example}`,
+      );
+    }
+    const binary = findWorkerd();
+    const { directory, lock } = await enter(data);
+
+    const [name, address] = ["edgeflake", `${ip.includes(":") ? `[${ip}]` : ip}:${port}`];
+    const modules = { "index.js": inDist("workerd/endpoint.js"), "worker.wasm": inDist("workerd/worker.wasm") };
+    const config = writeWorkerdConfig(directory, [
+      { name, modules, secrets: NAMES, services: { ASSETS: "assets" }, objectsOf: name, address },
+      pageService(inDist("workerd/assets.js"), inDist("www")),
+    ]);
+    console.error(`edgeflake: serving on http://${address}, with storage in ${directory}`);
+    // workerd inherits the lock, so that it stays held if only this process is killed. On Windows it has no descriptor.
+    const { fd } = Reflect.get(lock, "_handle") as { fd: number };
+    const server = spawn(binary, ["serve", config], { stdio: [0, 1, 2, fd < 0 ? "ignore" : fd] });
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) process.on(signal, () => server.kill(signal));
+    const [status] = await once(server, "exit");
+    lock.close();
+    process.exitCode = status ?? EXIT.failed;
+  },
+};
+
+function findWorkerd(): string {
+  try {
+    return createRequire(import.meta.url)("workerd").default;
+  } catch (error) {
+    const cause = (error as Error).message.split("\n")[0];
+    throw new Failure(EXIT.failed, `serve needs workerd, Cloudflare's runtime; run: npm install workerd\n(${cause})`);
+  }
+}
+
+/** Makes the directory this process's own. The lock is a socket in it, which is live only while its owner is. */
+async function enter(data: string): Promise<{ directory: string; lock: Server }> {
+  try {
+    mkdirSync(data, { recursive: true });
+    const directory = realpathSync(data);
+    // A socket's path may be only about 100 bytes long.
+    process.chdir(directory);
+    const path = process.platform === "win32" ? join("\\\\?\\pipe", directory) : "server.lock";
+    const probe = connect(path);
+    const isHeld = await once(probe, "connect").then(
+      () => true,
+      () => false,
+    );
+    probe.destroy();
+    if (isHeld)
+      throw new Failure(
+        EXIT.failed,
+        `another server is using ${directory}; stop it, or give this one its own --data and pool`,
+      );
+    rmSync("server.lock", { force: true });
+    const lock = createServer((caller) => caller.destroy()).listen(path);
+    await once(lock, "listening");
+    return { directory, lock };
+  } catch (error) {
+    if (error instanceof Failure) throw error;
+    throw new Failure(EXIT.failed, `${data} cannot be used for storage: ${(error as Error).message}`);
+  }
+}

@@ -1,0 +1,49 @@
+// The types of `edgeflake/worker`, and what it is outside workerd: it loads, so that a tool such as drizzle-kit can read a
+// schema that imports it, and then refuses every call.
+
+import type { LeasedIds } from "./client/leased.js";
+import type { Sequence as Counter, CounterOptions } from "./client/sequence.js";
+import { EdgeflakeError } from "./error.js";
+
+export { EdgeflakeError, type ErrorCode } from "./error.js";
+export type { CounterOptions as SequenceOptions, LeasedIds };
+
+function refuse(): never {
+  const message =
+    'edgeflake/worker runs only in a Worker; elsewhere use connect from "edgeflake/client", and in tests fakeIds from "edgeflake/testing"';
+  throw new EdgeflakeError("CONFIG_INVALID", message);
+}
+const reject = async () => refuse();
+
+/** IDs under leases from this Worker's own {@link Registry}. */
+export const ids: LeasedIds = {
+  next: reject,
+  nextString: reject,
+  batch: reject,
+  ready: reject,
+  reserve: reject,
+  take: refuse,
+};
+
+/** A named counter in this Worker's own {@link Sequence} objects. Calls with the same options share their ranges. */
+export const sequence: (options: CounterOptions) => Counter = () => ({ next: reject, nextString: reject });
+
+/** The Durable Object that divides the pool into leases. Export it from the Worker's main module. */
+export class Registry {
+  constructor(_state: object, _env: unknown) {
+    refuse();
+  }
+
+  fetch(_request: Request): Promise<Response> {
+    return reject();
+  }
+}
+
+/** The Durable Object of a named counter. Export it from the Worker's main module, if counters are used. */
+export class Sequence extends Registry {}
+
+/** The whole ID endpoint. */
+const endpoint: {
+  fetch(request: Request, env: unknown, context: { waitUntil(promise: Promise<unknown>): void }): Promise<Response>;
+} = { fetch: reject };
+export default endpoint;

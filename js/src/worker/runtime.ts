@@ -1,0 +1,6 @@
+import { __wbg_reset_state, initSync } from "#wasm/worker/glue.js";
+import load from "#wasm/worker/worker.wasm";
+import { Instance } from "../instance.js";
+
+/** The isolate's one instance, for its requests and its objects. A fresh one has no leases, and opens storage again. */
+export const wasm = new Instance({ initSync, __wbg_reset_state }, load);

@@ -1,0 +1,173 @@
+//! The calls that wait for a fetch, their deadline, and what a failed fetch means to them. [`Holder`](super::Holder) and
+//! [`Counter`](super::Counter) each have one queue, and a host drives either like this:
+//!
+//! ```text
+//! a call:                     ticket = join(count), and then poll
+//! poll:                       settle the tickets that it names, send its ask in the background, set its timer
+//! the timer, or a fetch ends: poll
+//! ```
+//!
+//! Anyone may poll at any time, since in a Worker a timer or a fetch can die with the request that began it.
+
+use std::collections::VecDeque;
+
+use super::fetching::{Fetching, Pending};
+use super::time::HolderClock;
+use crate::{Error, error};
+
+/// The longest that a call waits for a fetch.
+pub(super) const PATIENCE_MS: u64 = 3000;
+/// The longest sleep between two polls while calls wait.
+const MAX_POLL_MS: u64 = 50;
+/// Of a longer time between two polls, the rest was a stall of this process, and no sign of an outage.
+const MAX_AWAY_MS: u64 = 250;
+
+/// Names a waiting call. Later calls have greater tickets.
+pub type Ticket = u64;
+
+/// Why a fetch brought nothing.
+#[derive(Debug)]
+pub enum Failure {
+    /// The other side was not reached. Calls go on waiting, and it is asked again.
+    Transient(Error),
+    /// Asking again at once would not help. The calls that the ask was for fail with this error.
+    Refused(Error),
+}
+
+/// What a poll leaves the host to do.
+#[derive(Debug)]
+pub struct Progress<Values, Ask> {
+    /// Calls that have all that they asked for.
+    pub served: Vec<(Ticket, Values)>,
+    /// Calls that get nothing.
+    pub refused: Vec<(Vec<Ticket>, Error)>,
+    /// To send now.
+    pub ask: Option<Ask>,
+    /// When to poll again, while any call waits.
+    pub wake: Option<Wake>,
+}
+
+/// A timer to set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Wake {
+    /// How long it is to run, never 0.
+    pub in_ms: u64,
+    /// To pass to the poll when it has fired, which is how time passes where the host's clock is frozen.
+    pub at_ms: u64,
+}
+
+#[derive(Debug)]
+pub(super) struct Waiter {
+    pub ticket: Ticket,
+    pub count: u64,
+    /// Its IDs must be above this one. No later waiter has a lower floor.
+    pub floor: u64,
+    pub anonymous: bool,
+    pub began_ms: u64,
+    began_awake_ms: u64,
+}
+
+#[derive(Debug)]
+pub(super) struct Queue {
+    pub clock: HolderClock,
+    pub fetching: Fetching,
+    /// Oldest first.
+    pub waiting: VecDeque<Waiter>,
+    pub refused: Vec<(Vec<Ticket>, Error)>,
+    pub last_failure: Option<Error>,
+    next_ticket: Ticket,
+    /// Time less this process's stalls, in which deadlines run.
+    awake_ms: u64,
+    seen_ms: u64,
+}
+
+impl Queue {
+    pub fn new(seed: u64) -> Self {
+        Self {
+            clock: HolderClock::default(),
+            fetching: Fetching::new(seed),
+            waiting: VecDeque::new(),
+            refused: Vec::new(),
+            last_failure: None,
+            next_ticket: 0,
+            awake_ms: 0,
+            seen_ms: 0,
+        }
+    }
+
+    /// Takes in the host's clock and any timer that has fired, and gives the steady time.
+    pub fn advance(&mut self, woke_ms: u64, host_unix_ms: u64) -> u64 {
+        self.clock.observe(host_unix_ms);
+        let now_ms = self.clock.reach(woke_ms);
+        self.awake_ms += (now_ms - std::mem::replace(&mut self.seen_ms, now_ms)).min(MAX_AWAY_MS);
+        now_ms
+    }
+
+    pub fn join(&mut self, count: u64, floor: u64, anonymous: bool, host_unix_ms: u64) -> Ticket {
+        let (ticket, began_ms, began_awake_ms) = (self.next_ticket, self.clock.observe(host_unix_ms), self.awake_ms);
+        if self.waiting.is_empty() {
+            self.seen_ms = began_ms;
+        }
+        self.waiting.push_back(Waiter { ticket, count, floor, anonymous, began_ms, began_awake_ms });
+        self.next_ticket += 1;
+        ticket
+    }
+
+    #[inline]
+    pub fn may_ask(&self, now_ms: u64) -> bool {
+        self.fetching.may_ask(self.waiting.back().map(|newest| newest.ticket), now_ms)
+    }
+
+    /// Records an ask as sent, and gives it its ID.
+    pub fn sent(&mut self, ask: Pending, anonymous: bool) -> u64 {
+        self.fetching.sent(ask, self.next_ticket, anonymous)
+    }
+
+    /// Refuses the calls that have waited for 3 s. `missing` is what did not come, like "lease came from the registry".
+    pub fn expire(&mut self, missing: &str) {
+        let expired = self.waiting.partition_point(|waiter| self.awake_ms - waiter.began_awake_ms >= PATIENCE_MS);
+        if expired > 0 {
+            let error = match &self.last_failure {
+                Some(cause) => error!(Unavailable, "no {missing} within 3 s: {cause}"),
+                None => error!(Unavailable, "no {missing} within 3 s; retry"),
+            };
+            self.refuse_oldest(expired, error.retry_after(1000));
+        }
+    }
+
+    pub fn refuse_oldest(&mut self, count: usize, error: Error) {
+        self.refused.push((self.waiting.drain(..count).map(|waiter| waiter.ticket).collect(), error));
+    }
+
+    /// Takes in that an ask which covered the tickets below `covers_below` has brought nothing.
+    pub fn failed(&mut self, covers_below: Ticket, failure: Failure, now_ms: u64) {
+        let (Failure::Transient(error) | Failure::Refused(error)) = &failure;
+        self.fetching.back_off(now_ms, error.retry_after_ms().unwrap_or(0));
+        self.last_failure = Some(error.clone());
+        if let Failure::Refused(error) = failure {
+            self.refuse_oldest(self.waiting.partition_point(|waiter| waiter.ticket < covers_below), error);
+        }
+    }
+
+    pub fn succeeded(&mut self) {
+        self.fetching.succeeded();
+        self.last_failure = None;
+    }
+
+    /// Ends a poll. `due_in_ms` is when the owner has something of its own to do.
+    pub fn progress<V, A>(
+        &mut self,
+        served: Vec<(Ticket, V)>,
+        ask: Option<A>,
+        due_in_ms: Option<u64>,
+    ) -> Progress<V, A> {
+        // Often at first, since an answer to another request's fetch is seen only by polling.
+        let poll_in_ms = self.waiting.front().map(|oldest| {
+            let waited_ms = self.awake_ms - oldest.began_awake_ms;
+            (waited_ms / 4).clamp(1, MAX_POLL_MS).min(PATIENCE_MS - waited_ms)
+        });
+        let wake =
+            poll_in_ms.into_iter().chain(due_in_ms).min().map(|in_ms| Wake { in_ms, at_ms: self.seen_ms + in_ms });
+        Progress { served, refused: std::mem::take(&mut self.refused), ask, wake }
+    }
+}

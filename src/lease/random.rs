@@ -1,0 +1,13 @@
+/// SplitMix64, so that a host gives one random seed and a simulated run replays exactly.
+#[derive(Debug)]
+pub(super) struct Random(pub u64);
+
+impl Random {
+    /// A number below `limit`, or 0 if there is none.
+    pub fn below(&mut self, limit: u64) -> u64 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        (mixed ^ mixed >> 31) % limit.max(1)
+    }
+}

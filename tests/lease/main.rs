@@ -1,0 +1,37 @@
+//! Short scenarios for holders, counters and the registry, in virtual time. The simulator mixes them at random.
+#![cfg(feature = "registry")]
+
+mod counter;
+mod holder;
+mod registry;
+mod store;
+
+use edgeflake::Layout;
+use edgeflake::lease::{Ask, LONG_MS, Lease, PROTOCOL, Pool, ReferenceClock, Registry, Settings};
+
+/// 2027-01-15.
+const T: u64 = 1_800_000_000_000;
+/// Its tick in the default layout.
+const TICK: u64 = T - 1_704_067_200_000;
+
+fn settings(pool: &str) -> Settings {
+    Settings { layout: Layout::default(), pool: Pool::parse(pool, 1023).unwrap(), max_lead_ms: 1000, first_tick: 0 }
+}
+
+fn registry(settings: Settings, seed: u64) -> Registry {
+    Registry::new(settings, ReferenceClock::default(), Default::default(), seed)
+}
+
+/// What the first release's client asks.
+fn short() -> Ask {
+    Ask { protocol: PROTOCOL, count: 1, standing: 1, ..Ask::default() }
+}
+
+fn long() -> Ask {
+    Ask { span_ms: LONG_MS, ..short() }
+}
+
+fn overlap(a: &Lease, b: &Lease) -> bool {
+    let meet = |a: &std::ops::Range<u64>, b: &std::ops::Range<u64>| a.start < b.end && b.start < a.end;
+    a.node == b.node && meet(&a.sequences, &b.sequences) && meet(&a.ticks, &b.ticks)
+}

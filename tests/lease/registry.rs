@@ -1,0 +1,95 @@
+use edgeflake::ErrorCode;
+use edgeflake::lease::{Ask, LONG_MS, Lease, Registry, SHORT_MS, Settings};
+
+use crate::{T, TICK, long, overlap, registry, settings, short};
+
+fn standing(registry: &mut Registry, ask: &Ask, unix_ms: u64) -> Lease {
+    registry.grant(ask, unix_ms).unwrap().standing.unwrap()
+}
+
+#[test]
+fn an_ask_without_a_span_gets_30_s() {
+    assert_eq!(standing(&mut registry(settings("0-31"), 1), &short(), T).ticks, TICK..TICK + SHORT_MS);
+}
+
+#[test]
+fn a_long_lease_is_cut_to_10_min_and_lies_in_the_lowest_quarter() {
+    let lease = standing(&mut registry(settings("0-31"), 1), &Ask { span_ms: u64::MAX, ..long() }, T);
+    assert!(lease.ticks == (TICK..TICK + LONG_MS) && lease.sequences.end <= 1024);
+}
+
+#[test]
+fn a_flood_gets_short_leases_and_leaves_room_for_holders_that_come_back() {
+    let mut registry = registry(settings("7"), 1);
+    let leases: Vec<_> = (0..1000).map(|_| standing(&mut registry, &long(), T)).collect();
+    assert_eq!(leases.iter().filter(|lease| lease.span() == LONG_MS).count(), 768);
+    assert!(leases[768..].iter().all(|lease| lease.span() == SHORT_MS && lease.sequences.start >= 1024));
+    let back = Ask { follows: leases.last().cloned(), ..long() };
+    assert_eq!(standing(&mut registry, &back, T + 20_000).span(), LONG_MS);
+}
+
+#[test]
+fn a_holder_keeps_its_slice_unless_its_node_has_left_the_pool() {
+    let mut first = registry(settings("7"), 1);
+    let lease = standing(&mut first, &long(), T);
+    let (ledgers, again) = (first.ledgers().clone(), Ask { count: 0, follows: Some(lease.clone()), ..long() });
+    let ticks = TICK + LONG_MS..TICK + LONG_MS + 250_000;
+    assert_eq!(standing(&mut first, &again, T + 250_000), Lease { ticks, ..lease });
+    let mut moved = Registry::new(settings("8"), first.clock(), ledgers, 1);
+    assert_eq!(standing(&mut moved, &again, T + 250_000).node, 8);
+}
+
+#[test]
+fn a_made_up_lease_to_follow_gains_nothing() {
+    let mut registry = registry(settings("7"), 1);
+    let real = standing(&mut registry, &long(), T);
+    #[allow(clippy::reversed_empty_ranges)]
+    for (sequences, ticks) in
+        [(0..4096, real.ticks.clone()), (9..3, 0..1), (real.sequences.clone(), 0..u64::MAX), (0..1, 0..0)]
+    {
+        let lease = standing(&mut registry, &Ask { follows: Some(Lease { node: 7, sequences, ticks }), ..long() }, T);
+        assert!(lease.width() == 1 && lease.ticks == real.ticks && !overlap(&lease, &real));
+    }
+}
+
+#[test]
+fn after_holds_everything_back_and_the_long_part_for_10_min_more() {
+    let mut registry = registry(Settings { first_tick: TICK + 60_000, ..settings("0-3") }, 1);
+    let refusal = registry.grant(&long(), T).unwrap_err();
+    assert_eq!((refusal.code(), refusal.retry_after_ms()), (ErrorCode::Unavailable, Some(57_000)));
+    let grant = registry.grant(&Ask { count: 1_000_000, busy: 4096, ..long() }, T + 60_000).unwrap();
+    assert!(grant.leases().count() == 3 && grant.leases().all(|lease| lease.sequences.start >= 1024));
+    assert_eq!(standing(&mut registry, &long(), T + 660_000).span(), LONG_MS);
+}
+
+#[test]
+fn a_booked_pool_refuses_a_batch_and_says_when_to_retry() {
+    let mut registry = registry(settings("7"), 1);
+    let batch = Ask { count: 1_000_000, standing: 0, ..short() };
+    let refusal = std::iter::repeat_with(|| registry.grant(&batch, T)).take(20).find_map(Result::err).unwrap();
+    assert!(refusal.message().contains("booked") && refusal.retry_after_ms() < Some(300));
+    assert_eq!(standing(&mut registry, &short(), T).ticks.start, TICK, "a new holder still starts at once");
+}
+
+#[test]
+fn a_random_offset_costs_a_batch_nothing() {
+    let batch = Ask { count: 1_000_000, standing: 0, ..short() };
+    for seed in 0..200 {
+        let mut registry = registry(settings("7"), seed);
+        (0..4).for_each(|_| _ = standing(&mut registry, &long(), T));
+        let ticks = registry.grant(&batch, T).unwrap().batch.unwrap().span();
+        assert_eq!(ticks, 1_000_000_u64.div_ceil(4096 - 4 - 128), "seed {seed}");
+    }
+}
+
+#[test]
+fn two_registries_on_one_pool_seldom_overlap() {
+    let leases = |seed| {
+        let mut registry = registry(settings("992-1023"), seed);
+        [(); 4].map(|()| standing(&mut registry, &long(), T))
+    };
+    let collide = |seed: &u64| leases(2 * seed).iter().any(|a| leases(2 * seed + 1).iter().any(|b| overlap(a, b)));
+    let collisions = (0..10_000).filter(collide).count();
+    println!("{collisions} of 10,000 seeds");
+    assert!((1..100).contains(&collisions), "{collisions} of 10,000");
+}
