@@ -1,0 +1,104 @@
+// `edgeflake/worker`, set up as the README says, and set up wrongly.
+
+import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { gzipSync } from "node:zlib";
+import { decode } from "edgeflake";
+import { convertV4MiniflareOptions, Miniflare } from "miniflare";
+import { unstable_getMiniflareWorkerOptions } from "wrangler";
+import { root } from "../../scripts/lib/shell.js";
+import { blocks } from "../docs/pages.js";
+import { dryRun } from "../support/wrangler.js";
+import { project, run } from "./support.js";
+
+const app = project("app", { bare: true });
+const HEAD = 'name = "app"\nmain = "index.js"\ncompatibility_date = "2026-12-01"\n';
+let bundles = 0;
+
+/** Bundles `source` with wrangler, under the configuration `toml`. */
+function bundle(source, toml) {
+  writeFileSync(join(app, "index.js"), source);
+  writeFileSync(join(app, "wrangler.toml"), HEAD + toml);
+  const modulesRoot = join(app, `out-${bundles++}`);
+  const files = Object.values(dryRun(app, modulesRoot).modules);
+  const { bindings, durableObjects } = unstable_getMiniflareWorkerOptions(join(app, "wrangler.toml")).workerOptions;
+  const modules = files.map((path) => ({ path, type: path.endsWith(".js") ? "ESModule" : "CompiledWasm" }));
+  return { modules, modulesRoot, bindings, durableObjects };
+}
+
+async function answers(worker, paths = ["/"]) {
+  const miniflare = new Miniflare(convertV4MiniflareOptions({ cf: false, compatibilityDate: "2026-12-01", ...worker }));
+  try {
+    return await Promise.all(paths.map(async (path) => (await miniflare.dispatchFetch(`http://app${path}`)).json()));
+  } finally {
+    await miniflare.dispose();
+  }
+}
+
+const [[readmeSource], [readmeToml]] = [blocks("README.md", "js worker"), blocks("README.md", "toml")];
+
+test("the README's Worker mints, and adds under 120 KB gzipped", async (t) => {
+  const worker = bundle(readmeSource, readmeToml);
+  const minted = await answers(worker, Array(50).fill("/"));
+  assert.equal(new Set(minted.map(({ id }) => id)).size, 50);
+  assert.equal(decode(minted[0].id).fields.datacenter, 7);
+  const size = worker.modules.reduce((sum, { path }) => sum + gzipSync(readFileSync(path)).length, 0);
+  t.diagnostic(`${size} bytes`);
+  assert.ok(size < 120_000);
+  assert.doesNotMatch(readFileSync(worker.modules[0].path, "utf8"), /openapi/i, "the endpoint is left out");
+});
+
+test("the manual's sequence starts where it says, and its calls share one range", async () => {
+  const worker = bundle(blocks("docs/worker.md", "js worker")[0], readmeToml + blocks("docs/worker.md", "toml")[0]);
+  const numbers = (await answers(worker, Array(20).fill("/"))).map(({ number }) => Number(number));
+  assert.deepEqual(
+    numbers.sort(),
+    Array.from({ length: 20 }, (_, nth) => 1000 + nth),
+  );
+});
+
+test("missing or wrong configuration mints nothing, and shows the lines to add", async () => {
+  const worker = bundle(
+    `import { ids } from "edgeflake/worker";
+    export { Registry } from "edgeflake/worker";
+    export class Other { fetch() { return new Response("hello"); } }
+    export default { fetch: async () => Response.json(await ids.nextString().catch(({ code, message }) => ({ code, message }))) };`,
+    readmeToml,
+  );
+  const bound = (className, useSQLite = true) => ({ durableObjects: { EDGEFLAKE_REGISTRY: { className, useSQLite } } });
+  const objectLines =
+    /export \{ Registry \} from "edgeflake\/worker".*\[exports\.Registry\].*name = "EDGEFLAKE_REGISTRY"/s;
+  for (const [change, lines] of [
+    [{ bindings: {} }, /\[vars\]\nEDGEFLAKE_DATACENTER_ID = "N"\nEDGEFLAKE_MACHINE_ID = "0-31"/],
+    [{ bindings: { LAYOUT: "grid" } }, /EDGEFLAKE_DATACENTER_ID = "N"/],
+    [
+      { bindings: { EDGEFLAKE_DATACENTER_ID: "7" } },
+      /^EDGEFLAKE_MACHINE_ID: is not set.*EDGEFLAKE_MACHINE_ID = "0-31"/s,
+    ],
+    [{ bindings: { ...worker.bindings, EDGEFLAKE_DATACENTER_ID: "N" } }, /^EDGEFLAKE_DATACENTER_ID: "N" must be/],
+    [{ durableObjects: {} }, objectLines],
+    [bound("Other"), objectLines],
+    [bound("Missing"), objectLines],
+    [bound("Registry", false), objectLines],
+  ]) {
+    const [{ code, message }] = await answers({ ...worker, ...change });
+    assert.equal(code, "CONFIG_INVALID", message);
+    assert.match(message, lines);
+  }
+});
+
+test("under Node it loads either way, and its first call points elsewhere", () => {
+  const use = "ids.next().catch((error) => console.log(error.message))";
+  for (const args of [
+    ["--input-type=module", "-e", `import { ids } from "edgeflake/worker"; ${use}`],
+    ["--input-type=commonjs", "-e", `const { ids } = require("edgeflake/worker"); ${use}`],
+  ]) {
+    assert.match(run(process.execPath, args, app), /connect from "edgeflake\/client".*"edgeflake\/testing"/);
+  }
+});
+
+test("npm publish --dry-run passes", () => {
+  assert.match(run("npm", ["publish", "--dry-run", "--ignore-scripts", "--offline"], root), /edgeflake@/);
+});
