@@ -5,6 +5,7 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import * as library from "edgeflake";
+import { connect } from "edgeflake/client";
 import { root } from "../../scripts/lib/shell.js";
 import { PAGES, read } from "./pages.js";
 
@@ -39,7 +40,9 @@ test("the README lists every page", () => assertMentions("README.md", PAGES.slic
 
 test("every `npm run` names a script", () => {
   const { scripts } = JSON.parse(read("package.json"));
-  for (const name of PAGES.flatMap((page) => found(read(page), /npm run (\w+)/g))) assert.ok(name in scripts, name);
+  const inProject = (name) => read("js/cli/project.ts").includes(` ${name}: `);
+  for (const name of PAGES.flatMap((page) => found(read(page), /npm run (\w+)/g)))
+    assert.ok(name in scripts || inProject(name), name);
 });
 
 test("every export and method of the package is described", () => {
@@ -62,5 +65,21 @@ test("each row of the table of presets decodes as its preset does", () => {
     const id = preset === "safe53" ? 0x12_3456_789a_bcden : 0x1234_5678_9abc_def1n;
     const layout = `epoch=${epoch},tick=${tick},${fields}`;
     assert.deepEqual(library.decode(id, { layout }), library.decode(id, { layout: preset }));
+  }
+});
+
+test("a holder mints the lease protocol's vectors", async () => {
+  const rows = [
+    ...read("docs/leases.md").matchAll(/^\| `(\w+)` \| (\d+) \| (\d+) to (\d+) \| (\d+) \| (\d+) \| (\d+) \|$/gm),
+  ];
+  assert.ok(rows.length >= 4);
+  for (const [, layout, ...cells] of rows) {
+    const [node, start, end, tick, place] = cells.map(Number);
+    const batch = { node, sequences: { start, end }, ticks: { start: tick, end: tick + 10 } };
+    const { unixMs: nowUnixMs } = library.decode(cells.at(-1), { layout });
+    const fetch = async (_, { body }) =>
+      Response.json({ id: JSON.parse(body).id, nowUnixMs, layout, maxLeadMs: 1000, batch });
+    const ids = await connect({ binding: { fetch }, token: "any" }).batch(place + 1);
+    assert.equal(`${ids.at(-1)}`, cells.at(-1));
   }
 });
