@@ -18,7 +18,8 @@ COPY --from=rust /usr/local/rustup /usr/local/rustup
 ENV CARGO_HOME=/usr/local/cargo RUSTUP_HOME=/usr/local/rustup PATH=/usr/local/cargo/bin:$PATH
 COPY . /edgeflake
 WORKDIR /edgeflake/postgres
-RUN export PGRX_PG_CONFIG_PATH="/usr/lib/postgresql/$PG_MAJOR/bin/pg_config" \
+# pgrx formats the code that it generates, and Rust's image has no rustfmt.
+RUN export RUSTFMT=true PGRX_PG_CONFIG_PATH="/usr/lib/postgresql/$PG_MAJOR/bin/pg_config" \
  && cargo build --locked --release --no-default-features --features "pg$PG_MAJOR" \
  && install -D target/release/libedgeflake_postgres.so "/out/usr/lib/postgresql/$PG_MAJOR/lib/edgeflake.so" \
  && install -D -m 644 -t "/out/usr/share/postgresql/$PG_MAJOR/extension" edgeflake.control sql/edgeflake--*.sql

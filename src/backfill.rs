@@ -12,12 +12,12 @@ use crate::{Clock, Error, Id, Layout, SystemClock, error, iso8601};
 /// use edgeflake::{Backfill, Layout};
 ///
 /// let layout: Layout = "epoch=2015-01-01,time:41,node:10,sequence:12".parse()?;
-/// let mut old = Backfill::new(layout.clone(), 900)?;
+/// let mut old = Backfill::new(layout.clone(), 800)?;
 /// let (first, second) = (old.at(1_560_000_000_000)?, old.at(1_560_000_000_000)?);
 /// assert!(first < second);
 /// assert_eq!(layout.decode(second).unix_ms(), 1_560_000_000_000);
 ///
-/// let mut resumed = Backfill::new(layout, 900)?.taken([first, second]);
+/// let mut resumed = Backfill::new(layout, 800)?.taken([first, second]);
 /// assert_eq!(resumed.at(1_560_000_000_000)?, old.at(1_560_000_000_000)?);
 /// # Ok::<(), edgeflake::Error>(())
 /// ```
