@@ -8,14 +8,14 @@ export { EdgeflakeError, type ErrorCode } from "./error.js";
 export type { Entry, Format, InspectOptions, Reading, Warning, WarningCode } from "./inspect/types.js";
 
 const KEYS = ["format", "prefer", "now"];
-/** So many fit a heap of 512 MB. */
-const MAX_ENTRIES = 500_000;
+/** So many fit a heap of 512 MB beside their text, even if each has a warning. */
+const MAX_ENTRIES = 400_000;
 
 /** A host that stops a call, as for its CPU limit, runs no `finally`. The next call closes its search. */
 let open: Search | undefined;
 
 /**
- * Finds every ID in a text, or in the bytes of a text file, of up to 50 MB and 500,000 IDs.
+ * Finds every ID in a text, or in the bytes of a text file, of up to 50 MB and 400,000 IDs.
  *
  * @example
  * inspect("<@175928847299117063>")[0].readings[0].unixMs; // 1462015105796
@@ -48,7 +48,7 @@ function closeSearch(): void {
 
 function tooMany(): EdgeflakeError {
   const remedy = "split it, or use `edgeflake decode --file`, which streams and has no limit";
-  return new EdgeflakeError("TOO_LARGE", `the text holds more than the limit of 500,000 entries; ${remedy}`);
+  return new EdgeflakeError("TOO_LARGE", `the text holds more than the limit of 400,000 entries; ${remedy}`);
 }
 
 function textOf(input: unknown): string {

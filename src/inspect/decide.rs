@@ -5,13 +5,11 @@ use super::claims::{Claims, MAX_CLAIMS};
 use super::damage::Written;
 use super::evidence::{Evidence, FEWEST_IN_GROUP, Filing, Group, STRAYS};
 use super::format::Preset;
-use super::platforms::{self, Platform, YEAR_MS, has_random_low_bits, year_unix_ms};
-use super::rank::{FITTING_SHARE, Setting, Weight, weigh};
+use super::platforms::{self, Platform, YEAR_MS, has_random_low_bits, is_windows_time, year_unix_ms};
+use super::rank::{FITTING_SHARE, MOST_IN_MIXED_LIST, Setting, Weight, weigh};
 use super::reason::Reason;
 use super::tally::{Tally, is_crowded_in};
 
-/// People paste a handful of IDs from anywhere. A longer list is from one place.
-const MOST_IN_MIXED_LIST: u32 = 12;
 /// A group's numbers get the readings that lie within this score of its best, and at least two.
 const RIVAL_MARGIN: f32 = 8.0;
 const MOST_RIVALS: usize = 3;
@@ -59,6 +57,8 @@ struct Verdict {
     /// Its numbers may come from anywhere, so each is weighed too.
     is_mixed: bool,
     is_small: bool,
+    /// Its low bits show a counter, or something beside its numbers speaks for its leader.
+    is_shown: bool,
     /// The best claim, and how much its word counts for a number that is weighed alone.
     leader: Option<(usize, f32)>,
     /// Most of its numbers end in a small sequence, as no clock's do.
@@ -81,10 +81,10 @@ impl Verdicts {
         let alone = Setting { latest_unix_ms: evidence.latest_unix_ms, ..Setting::default() };
         let setting = Setting { siblings: siblings(evidence, claims, &alone), ..alone };
         let groups = evidence.groups.iter().enumerate();
-        Self {
-            groups: groups.map(|(index, group)| verdict(group, index == STRAYS, claims, &setting)).collect(),
-            setting,
-        }
+        let mut groups: Vec<_> =
+            groups.map(|(index, group)| verdict(group, index == STRAYS, claims, &setting)).collect();
+        doubt_small_groups_in_noise(&mut groups, &evidence.groups);
+        Self { groups, setting }
     }
 
     /// Clears a number of the doubt that its looks or its key cast on it, or gives the reason that stands.
@@ -213,12 +213,32 @@ fn explanations(tally: &Tally, claims: &Claims, setting: &Setting) -> Vec<(usize
     weights
 }
 
-/// Whether the numbers are the nanoseconds of one year, which lie among Instagram's IDs.
+/// Whether the numbers are nanoseconds or .NET ticks, which lie among Instagram's IDs of 2014 to 2018.
 fn is_a_clock(tally: &Tally, now_unix_ms: u64) -> bool {
     let [from_unix_ms, to_unix_ms] = [tally.min, tally.max].map(|unix_ns| unix_ns / 1_000_000);
-    from_unix_ms >= year_unix_ms(2010)
-        && to_unix_ms <= now_unix_ms.saturating_add(YEAR_MS)
-        && to_unix_ms - from_unix_ms < YEAR_MS
+    let are_nanoseconds = from_unix_ms >= year_unix_ms(2010) && to_unix_ms <= now_unix_ms.saturating_add(YEAR_MS);
+    // A handful, or a list under an ID's key, is likelier posts, unless as times all are of one year.
+    if tally.count <= MOST_IN_MIXED_LIST || tally.named * 2 > tally.count {
+        return are_nanoseconds && to_unix_ms - from_unix_ms < YEAR_MS;
+    }
+    are_nanoseconds || is_windows_time(tally.min) && is_windows_time(tally.max)
+}
+
+/// A few random numbers can fit a layout by chance. In a text that has many others, they most likely have.
+fn doubt_small_groups_in_noise(verdicts: &mut [Verdict], groups: &[Group]) {
+    let (mut scattered, mut all) = (0, 0);
+    for (verdict, group) in verdicts.iter().zip(groups) {
+        let count = group.tally.as_ref().map_or(0, |tally| u64::from(tally.count));
+        scattered += if matches!(verdict.pattern, Pattern::Scattered) { count } else { 0 };
+        all += count;
+    }
+    if scattered > MOST_IN_MIXED_LIST.into() && scattered * 4 >= all {
+        for verdict in verdicts.iter_mut().filter(|verdict| verdict.is_small && !verdict.is_shown) {
+            if matches!(verdict.pattern, Pattern::Alike { .. }) {
+                (verdict.pattern, verdict.leader) = (Pattern::Scattered, None);
+            }
+        }
+    }
 }
 
 /// The layout of most of the text's IDs lends its word to the rest: more where it is settled, than where it is a guess.
@@ -248,6 +268,7 @@ fn verdict(group: &Group, is_strays: bool, claims: &Claims, setting: &Setting) -
         pattern: Pattern::Few,
         is_mixed: true,
         is_small: true,
+        is_shown: false,
         leader: None,
         counts: false,
         company: (group.sure >= FEWEST_IN_GROUP && group.sure / 2 >= group.doubted)
@@ -261,10 +282,11 @@ fn verdict(group: &Group, is_strays: bool, claims: &Claims, setting: &Setting) -
         return verdict;
     }
     verdict.is_small = tally.count <= MOST_IN_MIXED_LIST;
-    verdict.is_mixed = is_strays || (group.is_unnamed && verdict.is_small);
+    verdict.is_mixed = is_strays || (group.is_unnamed && verdict.is_small) || tally.is_from_two_platforms();
     verdict.counts = !is_strays && tally.share(tally.counters) >= 0.7;
     let Some((leader, best)) = weights.first() else { return Verdict { pattern: Pattern::Scattered, ..verdict } };
 
+    verdict.is_shown = best.is_corroborated || verdict.counts;
     let mut ranking = Ranking::EMPTY;
     for (index, weight) in weights.iter().take(if best.is_settled { 1 } else { MAX_CLAIMS }) {
         let has_habit = tally.support[*index].habit >= 2 * tally.count;
@@ -278,6 +300,7 @@ fn verdict(group: &Group, is_strays: bool, claims: &Claims, setting: &Setting) -
     // Where the leader's own habit is plain, an ID that has another's is astray. Where it is not, that is chance.
     let has_plain_habit = tally.support[*leader].habit >= 5 * tally.count;
     let say = match () {
+        () if tally.is_from_two_platforms() => 0.0,
         () if !is_orderly || is_strays => 2.0,
         () if has_plain_habit => 3.0,
         () => 8.0,

@@ -67,6 +67,7 @@ pub(super) struct Evidence {
     /// The latest time that the text has spelled out, up to tomorrow.
     pub latest_unix_ms: Option<u64>,
     indexes: BTreeMap<GroupName, u16>,
+    last_filed: Option<(GroupName, u16)>,
     twins: Recent<Option<Platform>>,
     tallied: Recent<()>,
     moments: Vec<Moment>,
@@ -81,6 +82,7 @@ impl Evidence {
             keyed: [0; MAX_CLAIMS],
             latest_unix_ms: None,
             indexes: BTreeMap::new(),
+            last_filed: None,
             twins: Recent::default(),
             tallied: Recent::default(),
             moments: Vec::new(),
@@ -90,15 +92,23 @@ impl Evidence {
 
     #[inline]
     fn file(&mut self, name: GroupName) -> Filing {
-        let group = self.indexes.get(&name).copied().unwrap_or_else(|| {
+        let group = match self.last_filed {
+            Some((last, group)) if last == name => group,
+            _ => self.index_of(name),
+        };
+        self.last_filed = Some((name, group));
+        Filing { group, tallied_in: group, clues: Clues::default(), moments: self.moments.len() as u32 }
+    }
+
+    fn index_of(&mut self, name: GroupName) -> u16 {
+        self.indexes.get(&name).copied().unwrap_or_else(|| {
             if self.groups.len() == MAX_GROUPS {
                 return STRAYS as u16;
             }
             self.indexes.insert(name, self.groups.len() as u16);
             self.groups.push(Group { is_unnamed: name == UNNAMED, ..Group::default() });
             self.groups.len() as u16 - 1
-        });
-        Filing { group, tallied_in: group, clues: Clues::default(), moments: self.moments.len() as u32 }
+        })
     }
 
     /// Files a number as it is found, and marks it if it looks rounded.
@@ -110,13 +120,18 @@ impl Evidence {
             group.first_ids[group.different as usize] = id;
             group.different += 1;
         }
+        let ends_in_zero = id.is_multiple_of(10);
         // Rounding leaves no two neighbours, and a batch counts through every ending.
         let counts_on = id.abs_diff(std::mem::replace(&mut group.last_id, id)) == 1;
-        if number.written == Written::Digits && !counts_on && Damage::of_rounding(id, group.sound_run).is_some() {
+        if number.written == Written::Digits
+            && ends_in_zero
+            && !counts_on
+            && Damage::of_rounding(id, group.sound_run).is_some()
+        {
             number.written = Written::Rounded;
         }
         match number.written {
-            Written::Digits if id.is_multiple_of(10) && damage::is_printed_double(id) => {}
+            Written::Digits if ends_in_zero && damage::is_printed_double(id) => {}
             Written::Digits => (group.sound, group.sound_run) = (more(group.sound), more(group.sound_run)),
             Written::Code => {}
             _ => (group.suspects, group.sound_run) = (more(group.suspects), 0),

@@ -104,7 +104,7 @@ impl Explainer<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn warn_of_time(&self, hit: &mut Hit) {
         let [best, others @ ..] = &hit.readings[..] else { return };
         let Some(unix_ms) = best.unix_ms else {

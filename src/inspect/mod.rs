@@ -34,6 +34,9 @@ mod scanner;
 #[doc(hidden)]
 pub mod stream;
 
+#[doc(hidden)]
+pub mod epoch;
+
 // What they know, and what they hand on.
 mod alphabet;
 mod bytes;

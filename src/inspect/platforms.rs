@@ -20,7 +20,15 @@ const LAST_COUNTED_TWEET: u64 = 29_700_859_247;
 /// Mastodon and Instagram also began by counting. No count came near this, and no ID with a time lies below it.
 const LAST_COUNTED_ROW: u64 = 999_999_999_999;
 /// By mid-2015, X had left datacenters 1 and 4 for those from 10 on.
-const LAST_EARLY_TWEET: u64 = 620 * 10_u64.pow(15);
+pub(super) const LAST_EARLY_TWEET: u64 = 620 * 10_u64.pow(15);
+
+/// .NET ticks and Windows file times, from about 2000 to 2040.
+const WINDOWS_TIMES: [Range<u64>; 2] =
+    [630 * 10_u64.pow(15)..644 * 10_u64.pow(15), 125 * 10_u64.pow(15)..139 * 10_u64.pow(15)];
+
+pub(super) fn is_windows_time(number: u64) -> bool {
+    WINDOWS_TIMES.iter().any(|times| times.contains(&number))
+}
 
 /// Whose a number is, by a link, a key or a word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -111,7 +119,12 @@ pub(super) fn habit(preset: Preset, id: u64) -> (u32, Reason) {
     match preset {
         // Nearly all of Discord's IDs come from process 0, which sets them apart from early tweets.
         Preset::Discord if low.is_at_discord() && sequence < 256 => {
-            (if machine == 0 { 9 } else { TYPICAL + u32::from(site == 0) }, Reason::DiscordBits)
+            let score = match machine {
+                0 => 9,
+                1..8 => TYPICAL + u32::from(site == 0),
+                _ => 5,
+            };
+            (score, Reason::DiscordBits)
         }
         Preset::Discord if low.is_at_discord() => (2, Reason::DiscordWorker),
         Preset::Twitter if low.is_at_x() && sequence < 256 => (8, Reason::XBits),

@@ -9,6 +9,8 @@ use super::platforms::{DAY_MS, GRAPH_IDS, HOUR_MS, LowBits, MONTH_MS};
 use super::reason::Reason;
 use super::tally::{Support, Tally};
 
+/// People paste a handful of IDs from anywhere. A longer list is from one place.
+pub(super) const MOST_IN_MIXED_LIST: u32 = 12;
 /// The score of evidence that leaves no doubt.
 const SETTLED: f32 = 40.0;
 /// An `id` key can hold a post, its author and its pictures, and only one of them has the record's time or link.
@@ -47,14 +49,21 @@ pub(super) fn weigh(tally: &Tally, index: usize, claims: &Claims, setting: &Sett
     let fits_all = tally.share(support.fits) >= FITTING_SHARE;
     let most = |count: u32| fits_all && count * 2 > tally.count;
     let is_named = tally.support.iter().any(|support| support.mentions * 2 > tally.count);
-    let is_preferred = claims.preferred == Some(index) && fits_all && (!is_named || most(support.mentions));
+    // Only of the default layout is it known that its IDs look orderly.
+    let is_unlike = claim.preset == Some(Preset::Default) && tally.count > MOST_IN_MIXED_LIST && tally.is_disorderly();
+    let is_preferred = claims.preferred == Some(index)
+        && fits_all
+        && (!is_named || most(support.mentions))
+        && !is_unlike
+        && !tally.is_of_the_graph();
+    let is_same_day = most(support.same_day) && !tally.is_of_the_graph();
     let age = age(tally, claim, claims.now_unix_ms, setting);
     let habit = support.habit as f32 / support.fits.max(1) as f32;
     let parts = [
         (habit, None),
         (if is_preferred { PREFERRED / 2.0 } else { 0.0 }, Some(Reason::Preferred)),
         (age.0, Some(if is_one || age.0 < 0.0 { age.1 } else { Reason::Recent })),
-        (if most(support.same_day) { 6.0 + 2.0 * log2(tally.count).min(3.0) } else { 0.0 }, Some(Reason::Day)),
+        (if is_same_day { 6.0 + 2.0 * log2(tally.count).min(3.0) } else { 0.0 }, Some(Reason::Day)),
         (if most(support.mentions) { 7.0 } else { 0.0 }, Some(Reason::Mention)),
         (setting.siblings[index], Some(Reason::Siblings)),
     ];
@@ -64,7 +73,7 @@ pub(super) fn weigh(tally: &Tally, index: usize, claims: &Claims, setting: &Sett
         score: claim.prior + parts.iter().map(|(score, _)| score).sum::<f32>() + aside + own_deployment(tally, claim)
             - against(tally, claim, support, setting),
         reason: weightiest.and_then(|(_, reason)| reason),
-        is_corroborated: is_preferred || age.0 >= 9.0 || most(support.same_day) || most(support.mentions),
+        is_corroborated: is_preferred || age.0 >= 9.0 || is_same_day || most(support.mentions) && !tally.is_uniform(),
         is_settled: false,
     }
 }

@@ -21,6 +21,10 @@ pub use super::reason::REASONS;
 pub(super) const HORIZON_BYTES: u64 = 8 << 20;
 /// So many candidates take about 25 MB.
 const MAX_WAITING: usize = 250_000;
+/// So many neighbours are enough to clear a number whose layout is known, or to confirm the doubt on it.
+const MAX_WAITING_ON_A_DOUBT: usize = 1000;
+/// Later results keep only their two best readings, so that a host can tell what a number of them will weigh.
+const MAX_FULL_RESULTS: u64 = 50_000;
 
 #[derive(Debug)]
 struct Queued {
@@ -62,8 +66,11 @@ pub struct Stream {
     /// How many at the back of the queue wait for verdicts, and where the piece with the first of them began.
     waiting: usize,
     waiting_from: u64,
+    /// How many may wait.
+    most_waiting: usize,
     /// How many bytes have been read.
     position: u64,
+    taken: u64,
     hit: Hit,
 }
 
@@ -80,7 +87,9 @@ impl Stream {
             decided: VecDeque::new(),
             waiting: 0,
             waiting_from: 0,
+            most_waiting: MAX_WAITING_ON_A_DOUBT,
             position: 0,
+            taken: 0,
             hit: Hit::default(),
         }
     }
@@ -97,7 +106,9 @@ impl Stream {
     pub fn read_piece(&mut self, text: &str, is_last: bool, locate: &mut dyn FnMut(usize) -> u64) -> usize {
         let next = Next::of(text, is_last);
         // Counted from all the text that it takes to tell the piece, since the host has to hold that too.
-        if self.position + next.reach as u64 - self.waiting_from > self.horizon_bytes || self.waiting >= MAX_WAITING {
+        if self.position + next.reach as u64 - self.waiting_from > self.horizon_bytes
+            || self.waiting >= self.most_waiting
+        {
             self.decide();
         }
         let Some(piece) = next.piece else {
@@ -109,9 +120,10 @@ impl Stream {
         if self.waiting == 0 {
             self.waiting_from = self.position;
         }
-        let Self { finder, evidence, claims, queue, waiting, options, .. } = self;
+        let Self { finder, evidence, claims, queue, waiting, most_waiting, options, .. } = self;
         let (line, is_asked) = (finder.line(), options.format.is_some());
-        let len = finder.read(text, piece, &mut Intake { evidence, claims, queue, waiting, is_asked, line, locate });
+        let mut intake = Intake { evidence, claims, queue, waiting, most_waiting, is_asked, line, locate };
+        let len = finder.read(text, piece, &mut intake);
         self.position += len as u64;
         len
     }
@@ -130,7 +142,7 @@ impl Stream {
         self.evidence.release_moments();
         let open = self.queue.range(first..).filter(|queued| queued.is_open).count();
         self.decided.push_back((Verdicts::new(&self.evidence, &self.claims), open));
-        self.waiting = 0;
+        (self.waiting, self.most_waiting) = (0, MAX_WAITING_ON_A_DOUBT);
     }
 
     /// The next result that is decided: an ID, something that stands for one, or a long number that is passed over.
@@ -154,6 +166,10 @@ impl Stream {
                 self.decided.pop_front();
             }
             if !self.hit.is_empty() {
+                self.taken += u64::from(self.hit.passed.is_none());
+                if self.taken > MAX_FULL_RESULTS {
+                    self.hit.readings.truncate(2);
+                }
                 return Some(Found { span, line, group, is_canonical, hit: &mut self.hit });
             }
         }
@@ -172,6 +188,7 @@ struct Intake<'a> {
     claims: &'a Claims,
     queue: &'a mut VecDeque<Queued>,
     waiting: &'a mut usize,
+    most_waiting: &'a mut usize,
     is_asked: bool,
     line: u64,
     locate: &'a mut dyn FnMut(usize) -> u64,
@@ -184,6 +201,9 @@ impl Sink for Intake<'_> {
             Value::Number(number) => {
                 let filing = self.evidence.note_number(number, self.claims);
                 let has_format = self.is_asked || number.source.is_some();
+                if !has_format {
+                    *self.most_waiting = MAX_WAITING;
+                }
                 (filing, !has_format || number.standing.is_doubted() || number.written == Written::Rounded)
             }
             Value::Code(code) => (self.evidence.note_code(code), true),

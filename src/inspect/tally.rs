@@ -4,7 +4,7 @@ use super::candidate::{Moment, Number, Standing};
 use super::claims::{Claims, MAX_CLAIMS};
 use super::damage::Written;
 use super::format::Preset;
-use super::platforms::{self, GRAPH_IDS, HOUR_MS, LowBits, Platform};
+use super::platforms::{self, GRAPH_IDS, HOUR_MS, LAST_EARLY_TWEET, LowBits, Platform, TYPICAL};
 
 /// Zones differ from UTC by whole quarters of an hour, by up to 14 hours, and a 12-hour clock can hide 12 more.
 const ZONE_STEP_MS: i64 = 15 * 60_000;
@@ -64,6 +64,12 @@ pub(super) struct Tally {
     /// How many have low bits that can be judged, and how many of those show a counter or a machine.
     pub judged: u32,
     pub orderly: u32,
+    /// How many are on X's sites and on Discord's, and how many are Discord's by marks that no tweet has.
+    pub at_x: u32,
+    pub at_discord: u32,
+    pub plainly_discord: u32,
+    /// How many stand under a key that names an ID.
+    pub named: u32,
     /// How many end in a small sequence, with no digit in doubt.
     pub counters: u32,
     /// How many lie where a platform with random low bits has its IDs.
@@ -85,6 +91,7 @@ impl Tally {
         let (id, is_first) = (number.id, self.max == 0);
         (self.min, self.max) = (if is_first { id } else { self.min.min(id) }, self.max.max(id));
         self.judge_low_bits(number, is_first);
+        self.named += u32::from(number.standing == Standing::Named);
         self.node_changes += u32::from(!is_first && (id ^ self.last) >> 12 & 0x3ff != 0);
         self.last = id;
 
@@ -125,12 +132,32 @@ impl Tally {
             }
         };
         self.judged += 1;
+        self.at_x += u32::from(low.is_at_x());
+        self.at_discord += u32::from(low.is_at_discord());
+        self.plainly_discord +=
+            u32::from(id > LAST_EARLY_TWEET && platforms::habit(Preset::Discord, id).0 > TYPICAL + 1);
         self.orderly += u32::from(is_orderly);
     }
 
     /// Whether the low bits are as random numbers have them.
     pub fn is_disorderly(&self) -> bool {
-        self.orderly * 5 < self.judged * 2
+        let keeps_to_a_platform = self.judged >= 5 && self.at_x.max(self.at_discord) * 10 >= self.judged * 9;
+        self.orderly * 5 < self.judged * 2 && !keeps_to_a_platform
+    }
+
+    /// Whether they are disorderly, and reach down toward 0 as so many random numbers would.
+    pub fn is_uniform(&self) -> bool {
+        self.count >= 16 && self.is_disorderly() && self.min / 8 < self.max / u64::from(self.count)
+    }
+
+    /// Whether they all lie among Instagram's comments and accounts, and show no counter.
+    pub fn is_of_the_graph(&self) -> bool {
+        GRAPH_IDS.contains(&self.min) && GRAPH_IDS.contains(&self.max) && self.is_disorderly()
+    }
+
+    /// Whether the marks of both X and Discord are far commoner than chance would make them.
+    pub fn is_from_two_platforms(&self) -> bool {
+        self.share(self.at_x.min(self.plainly_discord)) >= 0.05 && !self.is_disorderly()
     }
 
     pub fn share(&self, count: u32) -> f32 {

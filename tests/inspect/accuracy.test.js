@@ -5,11 +5,11 @@ import { EXPORTS, NOISE, NOW, world } from "./exports.js";
 import { edgeflake } from "./support.js";
 
 /** How many IDs there are, how many of them are missed or misread anywhere, and the same for numbers with no time. */
-function score(make, seed) {
+function score(make, seed, prefer) {
   const made = world(seed);
   const text = make(made);
   const read = new Map();
-  for (const { readings } of inspect(text, { now: NOW })) {
+  for (const { readings } of inspect(text, { now: NOW, prefer })) {
     const [best] = readings;
     if (best) read.set(best.id, [...(read.get(best.id) ?? []), best.unixMs === null ? null : best.format]);
   }
@@ -33,6 +33,13 @@ for (const [name, make] of Object.entries({ ...EXPORTS, ...NOISE })) {
     }
   });
 }
+
+test("preferring the default layout, as the page of most Workers does, dates no random number", () => {
+  for (const [name, make] of Object.entries({ ...NOISE, comments: EXPORTS["Instagram posts and their comments"] })) {
+    const { undated, dated } = score(make, 4, "default");
+    assert.ok(dated * 1000 < undated, `${name}: ${dated} of ${undated} numbers got a date`);
+  }
+});
 
 test("the CLI, which streams, reads a long export as the library does", () => {
   const text = EXPORTS["a column of tweet IDs, oldest first"](world(3));

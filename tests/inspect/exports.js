@@ -154,6 +154,10 @@ export const EXPORTS = {
     times(1000, () => NOW - 40 * DAY_MS + w.below(DAY_MS))
       .map((time) => `order created: ${w.own(time, 5)}`)
       .join("\n"),
+  "a column of tweet IDs and Discord IDs, shuffled": (w) =>
+    rows(3000, () => (w.below(2) ? w.tweet(w.between(2016, 2025)) : w.discord(w.between(2020, 2026)))),
+  "a log of 32 nodes over years, with no times": (w) =>
+    rows(3000, () => `order created: ${w.own(w.between(2025, 2027), w.below(32))}`),
   "a log of IDs in the layout of X, which could be times": (w) =>
     rows(1000, () => `INFO order created: ${w.tweet(w.between(2020, 2024))}`),
 };
@@ -185,6 +189,17 @@ export const NOISE = {
   "random numbers in hexadecimal": (w) => rows(3000, () => `at 0x${BigInt(w.undated(w.bits(64))).toString(16)} failed`),
   "a log of nanoseconds with no key": (w) =>
     rows(3000, (at) => `${w.undated(BigInt(NOW - DAY_MS + at * 50) * 1_000_000n + w.bits(19))} GET /`),
+  "nanoseconds of several years": (w) =>
+    rows(3000, () => w.undated(BigInt(w.between(2021, 2025)) * 1_000_000n + w.bits(19))),
+  ".NET ticks": (w) =>
+    rows(3000, () => w.undated(BigInt(w.between(2021, 2025) + 62135596800000) * 10_000n + w.bits(13))),
+  "random numbers beside tweet IDs": (w) =>
+    `tweet_id,token\n${rows(3000, () => `${w.tweet()},${w.undated(w.bits(60))}`)}`,
+  "random numbers, a few under each of many keys": (w) =>
+    rows(
+      3000,
+      (at) => `${[...(at % 600).toString(5)].map((digit) => "bcfgk"[digit]).join("")}=${w.undated(w.bits(63))}`,
+    ),
   "a Facebook export": (w) => {
     const row = () => {
       const post = facebook(w);

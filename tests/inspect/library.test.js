@@ -1,8 +1,11 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { createRequire } from "node:module";
 import { test } from "node:test";
+import { runInThisContext } from "node:vm";
 import { decode, EdgeflakeError, Snowflake, toBase62, ulid, uuidV4, uuidV7 } from "edgeflake";
 import { inspect } from "edgeflake/inspect";
+import { idType } from "edgeflake/typed";
 import { DISCORD, SHEETS, seededBelow, TWEET, WORKBOOK } from "./support.js";
 
 const PRESETS = "default snowid safe53 twitter discord instagram mastodon sonyflake sonyflake2 tsid linkedin tiktok";
@@ -134,5 +137,73 @@ test("no text traps the wasm", () => {
   for (let round = 0; round < 5000; round++) {
     const text = Array.from({ length: random(30) }, () => pieces[random(pieces.length)]).join("");
     for (const { input } of inspect(text)) assert.ok(input !== "" && text.includes(input), text);
+  }
+});
+
+test("prefer puts one's own layout first, and leaves a link to its platform", () => {
+  const [prefer, now] = [
+    "epoch=2025-01-01T00:00:00Z,tick=10ms,time:38,region:4,host:10,sequence:11",
+    Date.UTC(2026, 5),
+  ];
+  const id = new Snowflake({ layout: prefer, node: 5, clock: () => now - 9e9 }).next();
+  const [own, linked] = inspect(`${id}\n<@${DISCORD}>`, { prefer, now }).map(({ readings }) => readings[0]);
+  assert.deepEqual([own.format, own.unixMs, own.fields.host, linked.format], [prefer, now - 9e9, 5, "discord"]);
+  assert.throws(() => inspect("", { prefer: "ulid" }), refusal("INVALID_LAYOUT", /ulid/));
+});
+
+test("a typed ID has its prefix as its role, and a sealed one never has a date", () => {
+  const [plain, sealed] = [idType("ord"), idType("ord", { keys: ["5a".repeat(32)] })];
+  const ids = new Snowflake({ node: 9 }).batch(5000);
+  const [{ role, readings }] = inspect(`{"next":"/orders/${plain.format(ids[0])}"}`);
+  assert.deepEqual([role, readings[0].id, readings[0].unixMs], ["ord", `${ids[0]}`, decode(ids[0]).unixMs]);
+  const texts = [...ids].map((id) => sealed.format(id));
+  for (const text of [texts.join("\n"), JSON.stringify(texts.map((id) => ({ id })))]) {
+    for (const options of [{}, { format: "default" }, { prefer: "default" }]) {
+      assert.ok(inspect(text, options).every((entry) => entry.readings.length === 0));
+    }
+  }
+  assert.deepEqual(
+    texts.filter((text) => !/sealed/.test(inspect(text)[0]?.warnings[0].message)),
+    [],
+  );
+});
+
+const inNode = (script, ...flags) =>
+  execFileSync(process.execPath, [...flags, "-e", script], { encoding: "utf8" }).trim();
+
+test("50 MB of bare IDs is refused within a heap of 512 MB, and the limit itself is read", () => {
+  const script = `const { inspect } = require("edgeflake/inspect");
+    const list = (count) => Buffer.alloc(19 * count, "${DISCORD}\\n");
+    try { inspect(list(2_750_000)); } catch (error) { console.log(error.code, error.message); }
+    console.log(inspect(list(400_000)).length);`;
+  assert.match(inNode(script, "--max-old-space-size=512"), /^TOO_LARGE .*400,000 entries.*edgeflake decode.*\n400000$/);
+});
+
+test("nothing is compiled at import", () => {
+  const script = `globalThis.WebAssembly = undefined;
+    const { inspect } = require("edgeflake/inspect");
+    try { inspect(""); } catch (error) { console.log(error.code); }`;
+  assert.equal(inNode(script), "UNAVAILABLE");
+});
+
+test("a string is read where there is no TextEncoder or TextDecoder, as under jsdom", () => {
+  const script = `globalThis.TextEncoder = globalThis.TextDecoder = undefined;
+    console.log(require("edgeflake/inspect").inspect("é <@${DISCORD}>")[0].input);`;
+  assert.equal(inNode(script), DISCORD);
+});
+
+test("after each of a thousand stops inside the wasm, the next call is right", (t) => {
+  // Not a mock, which would keep every instance and its memory.
+  const { Instance } = WebAssembly;
+  let instances = 0;
+  WebAssembly.Instance = new Proxy(Instance, { construct: (_, args) => ++instances && new Instance(...args) });
+  t.after(() => Object.assign(WebAssembly, { Instance }));
+  const [sample, long] = [`<@${DISCORD}> ${TWEET}`, `words and more words, then ${TWEET}\n`.repeat(3000)];
+  const expected = inspect(sample);
+  globalThis.busy = () => inspect(long);
+  for (let stops = 0; instances < 1000; stops++) {
+    assert.ok(stops < 10_000, "too few of the stops fell inside the wasm");
+    assert.throws(() => runInThisContext("for (;;) busy()", { timeout: 1 }), { code: "ERR_SCRIPT_EXECUTION_TIMEOUT" });
+    assert.deepEqual(inspect(sample), expected);
   }
 });

@@ -6,8 +6,8 @@ export const CLI = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
 export const DISCORD = "175928847299117063";
 export const TWEET = "1585841080431321088";
 
-export function edgeflake(args, input = "") {
-  const { status, stdout, stderr } = spawnSync(process.execPath, [CLI, ...args], {
+export function edgeflake(args, input = "", ...nodeFlags) {
+  const { status, stdout, stderr } = spawnSync(process.execPath, [...nodeFlags, CLI, ...args], {
     input,
     encoding: "utf8",
     maxBuffer: 1 << 28,

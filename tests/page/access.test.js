@@ -13,6 +13,10 @@ const STATES = {
   },
   "several pages": (page) =>
     page.fill("textarea", `-${DISCORD}\nt.co/a\n${`${DISCORD}\n381887113391505410\n`.repeat(40)}`),
+  "numbers passed over": async (page) => {
+    await page.fill("textarea", `price=${DISCORD} <@${DISCORD}>`);
+    await page.click(".passed summary");
+  },
   "a wrong layout": async (page) => {
     await page.selectOption("#format", "custom");
     await page.fill("#custom", "wrong");

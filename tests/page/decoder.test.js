@@ -2,11 +2,10 @@ import assert from "node:assert/strict";
 import { Snowflake } from "edgeflake";
 import { inspect } from "edgeflake/inspect";
 import { DISCORD, SHEETS, TWEET, WORKBOOK } from "../inspect/support.js";
-import { clipboard, column, download, NOW, pageTest, press, shows, WWW } from "./support.js";
+import { clipboard, column, download, NOW, pageTest, pick, press, shows, WWW } from "./support.js";
 
 const discordAt = (time) => `${(BigInt(Date.parse(time) - 1420070400000) << 22n) + 131073n}`;
 const THREE = ["2020-01-03T00:00Z", "2016-01-01T00:00Z", "2020-01-01T00:00Z"].map(discordAt);
-const pick = (page, buffer) => page.setInputFiles("#file", { name: "ids.csv", mimeType: "text/csv", buffer });
 
 pageTest("a freshly minted ID shows its time and fields with nothing picked", async (page) => {
   const [, id] = new Snowflake({ node: { datacenter: 7, machine: 23 }, clock: () => NOW - 90_000 }).batchStrings(2);

@@ -11,15 +11,17 @@ export const NOW = new Date("2026-06-01T00:00:00Z");
 const TYPES = { html: "text/html", js: "text/javascript", css: "text/css", svg: "image/svg+xml" };
 const FOLDER = "/some/folder/";
 
-/** A plain file host, with the page in a folder and the headers of `_headers`. */
+/** A plain file host, with the page in a folder and the headers of `_headers`. It can name a layout, as a Worker does. */
 async function serve() {
   const lines = readFileSync(new URL("_headers", WWW), "utf8").matchAll(/^ +([\w-]+): (.*)$/gm);
   const headers = Object.fromEntries([...lines].map(([, name, value]) => [name, value]));
-  const server = createServer(({ url }, response) => {
+  const server = createServer(({ url, headers: { layout = "" } }, response) => {
     const name = url.slice(FOLDER.length) || "index.html";
     const file = new URL(name, WWW);
     if (!url.startsWith(FOLDER) || !existsSync(file)) return response.writeHead(404).end();
-    response.writeHead(200, { ...headers, "Content-Type": TYPES[name.split(".").pop()] }).end(readFileSync(file));
+    const meta = '<meta name="edgeflake-layout" content="';
+    const text = readFileSync(file, "utf8").replace(`${meta}">`, `${meta}${layout}">`);
+    response.writeHead(200, { ...headers, "Content-Type": TYPES[name.split(".").pop()] }).end(text);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   return server;
@@ -77,4 +79,20 @@ export async function shows(page, selector, ...parts) {
 export async function download(page, name) {
   const [file] = await Promise.all([page.waitForEvent("download"), press(page, name)]);
   return readFileSync(await file.path(), "utf8");
+}
+
+export const open = (page, name) => page.getByRole("link", { name }).click();
+export const pick = (page, buffer) => page.setInputFiles("#file", { name: "ids.csv", mimeType: "text/csv", buffer });
+export const formats = (page) => page.locator("td.format span:first-child").allInnerTexts();
+
+/** Loads the page's present address afresh, as someone does who is sent it. */
+export async function reopen(page) {
+  const address = page.url();
+  await page.goto("about:blank");
+  await page.goto(address);
+}
+
+export async function isInView(page, selector) {
+  const { y, height } = await page.locator(selector).first().boundingBox();
+  return y >= 0 && y + height <= page.viewportSize().height;
 }

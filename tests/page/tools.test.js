@@ -1,9 +1,7 @@
 import assert from "node:assert/strict";
 import { bounds } from "edgeflake";
 import { DISCORD } from "../inspect/support.js";
-import { clipboard, pageTest, press, shows } from "./support.js";
-
-const open = (page, name) => page.getByRole("link", { name }).click();
+import { clipboard, isInView, open, pageTest, press, reopen, shows } from "./support.js";
 
 pageTest("dates in a zone become a range and its SQL, across a change of the clocks", async (page) => {
   await open(page, "Dates to IDs");
@@ -62,3 +60,101 @@ pageTest("the epoch is inferred from one ID with a known time", async (page) => 
   await page.fill("#epoch-time", "1970-06-01");
   await shows(page, "#epoch-result", "before 1970");
 });
+
+pageTest("each screen has its title, and its state in the address, after Back and on a reload", async (page) => {
+  const titles = new Set();
+  for (const [screen, field, value, result, answer] of [
+    ["Decode", "textarea", `<@${DISCORD}>`, "#results", "30 April 2016"],
+    ["Dates to IDs", "#range-table", "orders", "pre", "FROM orders"],
+    [
+      "Design a layout",
+      "#designer-text",
+      "epoch=2020-01-01,time:41,rack:3,sequence:12",
+      "#designer-result",
+      "Nodes 8 ",
+    ],
+  ]) {
+    await open(page, screen);
+    await page.fill(field, value);
+    titles.add(await page.title());
+    for (const comeBack of [() => page.goto("about:blank").then(() => page.goBack()), () => reopen(page)]) {
+      await comeBack();
+      await shows(page, result, answer);
+      assert.equal(await page.inputValue(field), value);
+    }
+  }
+  assert.deepEqual([titles.size, await page.inputValue("#designer-preset")], [3, ""]);
+  await page.goto(`${page.url().split("#")[0]}#format=twitter`);
+  assert.equal(await page.inputValue("#format"), "twitter");
+});
+
+pageTest(
+  "the epoch finder reads times as logs write them, rounds within their precision, and keeps the fields",
+  async (page) => {
+    await open(page, "Design a layout");
+    await page.fill("#epoch-id", "523796604549869625");
+    await page.fill("#epoch-time", "2023-06-15T09:41:27.318Z");
+    await shows(page, "#epoch-result", "1561939245123");
+    await page.fill("#designer-epoch", "");
+    for (const time of ["2023-06-15 09:41:27 UTC", "2023-06-15 11:41:27 +0200", "1686822087"]) {
+      await page.fill("#epoch-time", "");
+      await page.fill("#epoch-time", time);
+      await shows(page, "#epoch-result", "1561939244805");
+    }
+    await page.fill("#designer-text", "epoch=2010-01-01,time:41,region:3,host:7,sequence:12");
+    await page.fill("#epoch-id", "457117426539049017");
+    await press(page, "Use it above");
+    assert.equal(
+      await page.inputValue("#designer-text"),
+      "epoch=2020-01-01T00:00:00.000Z,time:41,region:3,host:7,sequence:12",
+    );
+  },
+);
+
+pageTest("a reserved or quoted name gives valid SQL, and a skipped hour is named", async (page) => {
+  await open(page, "Dates to IDs");
+  for (const [name, sql] of [
+    ["order", 'FROM "order"'],
+    ["[dbo].[Messages]", 'FROM "dbo"."Messages"'],
+    ['"order"', 'FROM "order" WHERE'],
+    ["", "Give the name of the table"],
+  ]) {
+    await page.fill("#range-table", name);
+    await shows(page, "#range-result", sql);
+  }
+  for (const zone of ["Asia/Kolkata", "Europe/Kyiv", "Europe/Berlin"]) {
+    // A list forgets what was typed when it loses the focus.
+    await page.focus("#range-table");
+    await page.locator("#range-zone").pressSequentially(zone.split("/")[1]);
+    assert.equal(await page.inputValue("#range-zone"), zone);
+  }
+  await page.fill("#range-from", "2025-03-30T02:30");
+  await shows(page, "#range-result", "02:30 does not exist in Europe/Berlin");
+});
+
+pageTest(
+  "the designer warns of likely slips, withholds an invalid layout, and hands a valid one to both other screens",
+  async (page) => {
+    await open(page, "Design a layout");
+    for (const [field, value, warning] of [
+      ["#designer-epoch", "2026", "write 2026-01-01"],
+      ["#designer-epoch", "1704067200", "write 1704067200000"],
+      ["#designer-tick", "5000", "A long tick."],
+      ["#designer-text", "wrong", "Not a layout yet."],
+    ]) {
+      await page.fill(field, value);
+      await shows(page, "#designer-result", warning);
+    }
+    assert.equal(await page.locator("#designer-actions button:disabled").count(), 2);
+    const layout = "epoch=2020-01-01,time:41,rack:3,sequence:12";
+    await page.fill("#designer-text", layout);
+    await page.getByRole("button", { name: "Decode with it" }).press("Enter");
+    assert.deepEqual(
+      [await isInView(page, "textarea"), await page.evaluate(() => document.activeElement.id)],
+      [true, "text"],
+    );
+    await open(page, "Dates to IDs");
+    assert.equal(await page.inputValue("#range-custom"), layout);
+  },
+  { viewport: { width: 320, height: 640 } },
+);

@@ -1,11 +1,15 @@
 //! A search through a text that JavaScript holds, and so counts in UTF-16 units.
 
+use edgeflake::inspect::Inspector;
 use edgeflake::inspect::stream::{REASONS, Stream};
-use edgeflake::inspect::{Format, Inspector};
 use edgeflake_bridge::{Thrown, to_js};
+use js_sys::Float64Array;
 use wasm_bindgen::prelude::*;
 
 use crate::tape::Tape;
+
+/// In numbers on the tape, with every layout's reading and two layouts of 64 fields.
+const LONGEST_RESULT: usize = 512;
 
 /// The words for the reasons on a tape.
 #[wasm_bindgen]
@@ -41,7 +45,7 @@ impl Search {
         }
         let mut stream = inspector.stream();
         if let Some(pick) = pick {
-            stream.pick(pick.parse::<Format>()?);
+            stream.pick(pick.parse()?);
         }
         Ok(Self { stream, tape: Tape::default(), tells_passed, units_read: 0 })
     }
@@ -72,17 +76,16 @@ impl Search {
         self.stream.decide();
     }
 
-    /// Up to `most` results that are decided, as [`Tape::cut`] gives them.
-    pub fn take(&mut self, most: usize) -> Result<JsValue, Thrown> {
-        let mut taken = 0;
-        while taken < most
+    /// The decided results that fit `out`, as [`Tape::cut`] gives them. None still to come begins before the offset.
+    pub fn take(&mut self, out: &Float64Array) -> Result<JsValue, Thrown> {
+        let room = out.length() as usize - LONGEST_RESULT;
+        while self.tape.numbers.len() < room
             && let Some(found) = self.stream.take()
         {
             if self.tells_passed || found.hit.passed_over().is_none() {
                 self.tape.record(&found);
-                taken += 1;
             }
         }
-        Ok(self.tape.cut(self.stream.first_held().unwrap_or(self.units_read)))
+        Ok(self.tape.cut(out, self.stream.first_held().unwrap_or(self.units_read)))
     }
 }

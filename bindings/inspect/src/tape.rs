@@ -19,7 +19,7 @@ const PREFIX_AS_ROLE: f64 = -2.0;
 /// For each warning: code and message.
 #[derive(Default)]
 pub struct Tape {
-    numbers: Vec<f64>,
+    pub numbers: Vec<f64>,
     /// Strings that occur once, all ASCII, joined. The tape holds where each ends, negated for a field's value.
     texts: String,
     /// Roles, warning codes and shapes, of which the tape holds the indexes, and how many JavaScript has been given.
@@ -30,11 +30,11 @@ pub struct Tape {
 }
 
 impl Tape {
-    /// `[numbers, texts, new names, offset]`, where no result that is still to come begins before the offset.
-    pub fn cut(&mut self, offset: u64) -> JsValue {
+    /// Moves the numbers to `out`, and gives `[their count, texts, new names, offset]`.
+    pub fn cut(&mut self, out: &Float64Array, offset: u64) -> JsValue {
         let names: Array = self.names[self.names_given..].iter().map(JsValue::from).collect();
-        let numbers = Float64Array::from(&self.numbers[..]);
-        let cut = Array::of4(&numbers, &self.texts.as_str().into(), &names, &(offset as f64).into());
+        out.subarray(0, self.numbers.len() as u32).copy_from(&self.numbers);
+        let cut = Array::of4(&self.numbers.len().into(), &self.texts.as_str().into(), &names, &(offset as f64).into());
         self.names_given = self.names.len();
         self.numbers.clear();
         self.texts.clear();

@@ -4,8 +4,8 @@ import type { Reading } from "./types.js";
 export type FieldMaker = (tape: Float64Array, at: number) => Reading["fields"];
 
 /**
- * The presets' fields as literals, which engines build several times faster than they add keys one by one. Any other
- * list of names takes the slow way to the same result.
+ * The presets' fields as literals, which takes about a tenth off a whole search. Any other list of names has its keys
+ * added one by one, to the same result.
  */
 const LITERALS: FieldMaker[] = [
   (t, i) => ({ time: t[i], datacenter: t[i + 1] | 0, machine: t[i + 2] | 0, sequence: t[i + 3] | 0 }),

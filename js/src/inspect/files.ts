@@ -1,7 +1,7 @@
 // From a file's bytes to its text, for the library, the page and the CLI.
 
+import { textEncode } from "@borewit/text-codec";
 import { EdgeflakeError } from "../error.js";
-import { utf8 } from "./runtime.js";
 
 const MB = 1 << 20;
 const MAX_BYTES = 50 * MB;
@@ -38,7 +38,7 @@ export function checkSize(bytes: number): void {
 /** Measures in UTF-8, but only a text whose length leaves the answer open. */
 export function checkTextSize(text: string): void {
   checkSize(text.length);
-  if (text.length * 3 > MAX_BYTES) checkSize(utf8(text).length);
+  if (text.length * 3 > MAX_BYTES) checkSize(textEncode(text).length);
 }
 
 /** Whether a file begins as a zip archive does, and so may be a workbook. */
@@ -59,6 +59,7 @@ export function refuseBinaryText(text: string): void {
   if (known) throw notText(known[1], known[2]);
 }
 
+/** The libraries that detect encodings miss UTF-16 without a byte order mark, or misname a short Windows-1252 file. */
 function encodingOf(head: Uint8Array): "utf-8" | "utf-16le" | "utf-16be" {
   refuseBinaryText(String.fromCharCode(...head.subarray(0, 16)));
   if (head[0] === 0xff && head[1] === 0xfe) return "utf-16le";

@@ -1,7 +1,6 @@
 import * as glue from "#wasm/inspect/glue.js";
 import load from "#wasm/inspect/inspect.wasm";
 import { Instance } from "../instance.js";
-import { TextEncoder } from "../utf8.js";
 
 /** @internal */
 export const instance = new Instance(glue, load);
@@ -11,6 +10,3 @@ export const instance = new Instance(glue, load);
  * @internal
  */
 export const call = <T>(work: (wasm: typeof glue) => T): T => instance.run(() => work(glue));
-
-/** @internal */
-export const utf8 = (text: string): Uint8Array => new TextEncoder().encode(text);

@@ -1,14 +1,26 @@
+import { textEncode } from "@borewit/text-codec";
 import type { Search as WasmSearch } from "#wasm/inspect/glue.js";
 import { shown } from "../arguments.js";
 import { EdgeflakeError } from "../error.js";
-import { call, instance, utf8 } from "./runtime.js";
-import { type Cut, type Receiver, TapeReader } from "./tape.js";
+import { call, instance } from "./runtime.js";
+import { type Cut, type Name, type Receiver, readTape, type Slice } from "./tape.js";
 
 /** More than the wasm ever leaves unread, and a few milliseconds of work. */
 const SLICE_LENGTH = 1 << 17;
-const RESULTS_PER_STEP = 2048;
+/** Room for about a thousand results. */
+const TAPE_LENGTH = 1 << 14;
 /** Longer than any layout, so the parser still refuses it. */
 const MAX_LAYOUT_LENGTH = 2048;
+
+let spareTape: Float64Array | undefined;
+let encoded: Uint8Array | undefined;
+
+/** The bytes last until the next call. A new array for each slice would make a search a tenth slower. */
+function utf8(slice: string): Uint8Array {
+  if (typeof TextEncoder === "undefined") return textEncode(slice);
+  encoded ??= new Uint8Array(3 * SLICE_LENGTH);
+  return encoded.subarray(0, new TextEncoder().encodeInto(slice, encoded).written);
+}
 
 export interface SearchOptions {
   format?: unknown;
@@ -31,9 +43,9 @@ export class Search {
   readonly #wasm: WasmSearch;
   readonly #generation: number;
   readonly #receiver: Receiver;
-  readonly #tape = new TapeReader();
-  /** The slices that results may still lie in. No result lies in two. */
-  readonly #held: { start: number; text: string }[] = [];
+  readonly #names: Name[] = [];
+  /** The slices that results may still lie in. */
+  readonly #held: Slice[] = [];
   #unread = "";
   #readTo = 0;
   #mayRead = false;
@@ -85,7 +97,7 @@ export class Search {
     const isAll = slice.length === this.#unread.length;
     const bytes = utf8(slice);
     const length = call(() => this.#wasm.read(bytes, isAll && this.#isLast));
-    if (length > 0) this.#held.push({ start: this.#readTo, text: slice.slice(0, length) });
+    if (length > 0) this.#held.push({ text: slice, start: this.#readTo, end: this.#readTo + length });
     this.#unread = this.#unread.slice(length);
     this.#readTo += length;
     this.#mayHaveResults = true;
@@ -93,18 +105,14 @@ export class Search {
   }
 
   #give(): void {
-    const cut: Cut = call(() => this.#wasm.take(RESULTS_PER_STEP));
-    const held = this.#held;
-    const dropBefore = (place: number) => {
-      while (held.length > 0 && held[0].start + held[0].text.length <= place) held.shift();
-    };
-    const source = (start: number, end: number) => {
-      dropBefore(start);
-      return held[0].text.slice(start - held[0].start, end - held[0].start);
-    };
-    this.#tape.read(cut, source, this.#receiver);
+    // A receiver may start a search of its own, which must not write over this tape.
+    const tape = spareTape ?? new Float64Array(TAPE_LENGTH);
+    spareTape = undefined;
+    const cut: Cut = call(() => this.#wasm.take(tape));
+    readTape(tape, cut, this.#held, this.#names, this.#receiver);
+    spareTape = tape;
     this.givenTo = cut[3];
-    this.#mayHaveResults = cut[0].length > 0 && this.givenTo < this.#readTo;
-    dropBefore(this.givenTo);
+    this.#mayHaveResults = cut[0] > 0 && this.givenTo < this.#readTo;
+    while (this.#held[0]?.end <= this.givenTo) this.#held.shift();
   }
 }

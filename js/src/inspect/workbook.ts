@@ -1,6 +1,6 @@
 // An xlsx workbook as CSV. This is bundled apart, with its libraries, and loaded only for such a file.
 
-import { Unzip, UnzipInflate, zipSync } from "fflate";
+import { strFromU8, strToU8, Unzip, UnzipInflate, zipSync } from "fflate";
 import readXlsxFile from "read-excel-file/universal";
 import { EdgeflakeError } from "../error.js";
 
@@ -34,7 +34,7 @@ function unpack(bytes: Uint8Array): Record<string, Uint8Array> {
     archive.push(bytes.subarray(at, at + PACKED_STEP), at + PACKED_STEP >= bytes.length);
     if (Math.max(stated, unpacked) > MAX_UNPACKED_BYTES) throw tooLarge("unpacks to more than the limit of 100 MB");
   }
-  return Object.fromEntries([...parts].map(([name, chunks]) => [name, joined(chunks)]));
+  return Object.fromEntries([...parts].map(([name, chunks]) => [name, withoutBlanks(joined(chunks))]));
 }
 
 function joined(chunks: Uint8Array[]): Uint8Array {
@@ -47,10 +47,16 @@ function joined(chunks: Uint8Array[]): Uint8Array {
   return whole;
 }
 
+/** A format given to whole rows or columns leaves empty cells, up to the last row that a sheet can have. */
+function withoutBlanks(part: Uint8Array): Uint8Array {
+  const xml = strFromU8(part).replace(/<c r="[^<>]*\/>/g, "");
+  return strToU8(xml.replace(/<row r="[^<>]*(\/>|><\/row>)/g, ""));
+}
+
 /** How many cells lie between a sheet's corner and its furthest row and column. */
 function area(sheet: Uint8Array): number {
   let [rows, columns] = [0, 1];
-  for (const [, letters, row] of new TextDecoder().decode(sheet).matchAll(/\sr\s*=\s*["']([A-Z]*)(\d+)/g)) {
+  for (const [, letters, row] of strFromU8(sheet).matchAll(/\sr\s*=\s*["']([A-Z]*)(\d+)/g)) {
     rows = Math.max(rows, Number(row));
     columns = Math.max(
       columns,
@@ -78,7 +84,8 @@ export async function workbookText(bytes: Uint8Array): Promise<string> {
       parseNumber: (digits: string) => digits,
       trim: false,
     });
-    const texts = sheets.map(({ data }) => data.map((row) => `${row.map(cellText).join(",")}\n`).join(""));
+    // A sheet that is only a chart has no data.
+    const texts = sheets.map(({ data = [] }) => data.map((row) => `${row.map(cellText).join(",")}\n`).join(""));
     return texts.filter(Boolean).join("\n");
   } catch (error) {
     if (error instanceof EdgeflakeError) throw error;

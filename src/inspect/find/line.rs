@@ -180,6 +180,12 @@ impl<'a> Line<'a> {
 
     /// The key of the value at `span`: its column's head, that of the list it is in, or the name before it.
     pub fn key(&mut self, span: &Range<usize>) -> Key {
+        // A list has a value on each line, and nothing else.
+        if span.len() == self.text.len() && self.core.is_some() && self.memory.table.separator().is_none() {
+            let key = self.memory.open_key.unwrap_or(self.memory.table.title());
+            self.list = key.opens_list.then_some((span.end, key));
+            return key;
+        }
         let in_cells = self.memory.table.separator().is_some_and(|separator| separator != b' ');
         let origin = self.origin(span);
         let head = self.memory.table.head(self.source, origin.start, origin.end);
@@ -198,6 +204,7 @@ impl<'a> Line<'a> {
         key
     }
 
+    #[inline]
     pub fn key_left_open(&mut self) -> Option<Key> {
         let text = self.text.trim_ascii_end();
         match (text.last(), self.list) {
@@ -226,7 +233,7 @@ impl<'a> Line<'a> {
     }
 
     /// A number that no link explains. Its key may name its platform.
-    #[inline]
+    #[inline(always)]
     pub fn open(&mut self, span: Range<usize>, id: u64, key: &Key, standing: Standing, written: Written) -> Candidate {
         let keyed = key.platform.filter(|platform| self.is_possible(*platform, id));
         let is_aside = !key.loose || key.group == UNNAMED;

@@ -8,7 +8,7 @@ use crate::inspect::bytes::{ALPHANUMERIC, run_len};
 use crate::inspect::candidate::Standing;
 use crate::inspect::damage;
 use crate::inspect::format::{Format, Preset};
-use crate::inspect::platforms::{YEAR_MS, year_unix_ms};
+use crate::inspect::platforms::{LowBits, YEAR_MS, is_windows_time, year_unix_ms};
 use crate::inspect::reason::Reason;
 
 /// Shorter numbers are mostly something else, so they need the text's word that they are IDs.
@@ -20,10 +20,6 @@ pub(super) const FEWEST_KEYED_DIGITS: usize = 8;
 
 /// The high half of the number of any Steam account.
 const STEAM_ACCOUNTS: u64 = 0x0110_0001;
-
-/// .NET ticks and Windows file times, from about 2000 to 2040.
-const WINDOWS_TIMES: [RangeInclusive<u64>; 2] =
-    [630 * 10_u64.pow(15)..=644 * 10_u64.pow(15), 125 * 10_u64.pow(15)..=139 * 10_u64.pow(15)];
 
 impl Line<'_> {
     /// How far its key and its looks vouch for a number, or why they rule it out.
@@ -81,8 +77,11 @@ impl Line<'_> {
             Names::NoId | Names::Trace => Err(Reason::NamedOtherwise),
             _ if key.is_foreign && key.platform.is_none() && self.format().is_none() => Err(Reason::Foreign),
             _ if !key.names_a_time() => Ok(None),
-            _ if len < SURE_DIGITS => self.is_unix_time(id).then_some(Reason::Timelike).map_or(Ok(None), Err),
-            _ if self.is_unix_time(id) || WINDOWS_TIMES.iter().any(|times| times.contains(&id)) => {
+            _ if len < FEWEST_DIGITS => self.is_unix_time(id).then_some(Reason::Timelike).map_or(Ok(None), Err),
+            _ if len < SURE_DIGITS => Ok(self.is_unix_time(id).then_some(Standing::Lookalike(Reason::Timelike))),
+            _ if self.is_unix_time(id)
+                || is_windows_time(id) && (key.is_assigned || key.time_weight >= 3 || !LowBits::of(id).counts()) =>
+            {
                 Ok(Some(Standing::Disputed(Reason::Timelike)))
             }
             // A program can count in any fraction of a second, so any digits may follow those of the seconds.

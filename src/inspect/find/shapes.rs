@@ -109,7 +109,7 @@ impl Line<'_> {
         let candidate = match body.len() {
             TYPEID_SUFFIX_LEN if chosen.is_none_or(|chosen| chosen == Wide::TypeId) => self.type_id(span, prefix, body),
             base62::LEN if is_typed && chosen.is_none() => self.typed(span, prefix, body),
-            SEALED_LEN if is_typed && self.is_alone(&span) && looks_random(body) && BASE62.read(body).is_some() => {
+            SEALED_LEN if is_typed && self.is_alone(&span) && jumps(body) > 2 && BASE62.read(body).is_some() => {
                 Some(Candidate::unreadable(span, WarningCode::NoTime, SEALED))
             }
             _ => None,

@@ -1,6 +1,7 @@
 //! Column heads, which are the keys of CSV and other tables.
 
 use super::key::{Key, Names};
+use crate::inspect::bytes::ByteSet;
 use crate::inspect::candidate::GroupName;
 
 const MAX_HEAD_LINE_LEN: usize = 8192;
@@ -8,6 +9,10 @@ const MAX_HEAD_LEN: usize = 64;
 const MAX_TITLE_WORDS: usize = 4;
 /// Past this, a quote that is still open was a stray one.
 const MAX_ROW_LINES: u32 = 200;
+const QUOTE: ByteSet = ByteSet::of(b"\"");
+/// What may stand beside a value that fills its cell, and beside one in a cell's list of numbers.
+const PADDING: ByteSet = ByteSet::of(b" \"'=`").with_range(0x80, 0xff);
+const LISTED: ByteSet = ByteSet::of(b"\t[]|").with_range(b'0', b'9');
 const SEPARATORS: [u8; 4] = [b'\t', b';', b',', b'|'];
 
 /// The last line that looked like column heads, and a cursor in the present row.
@@ -62,14 +67,11 @@ impl Table {
     /// The head above the value at `start..end` of the row, if it fills its cell. Calls must go left to right.
     pub fn head(&mut self, row: &[u8], start: usize, end: usize) -> Option<Key> {
         let separator = self.separator()?;
-        let is_edge = |bytes: &mut dyn Iterator<Item = &u8>| {
-            // A cell can hold a list of numbers.
-            let is_listed = |byte: u8| separator != b' ' && (byte.is_ascii_digit() || b"\t[]|".contains(&byte));
-            let is_padding =
-                |byte: &&u8| **byte != separator && (b" \"'=`".contains(byte) || !byte.is_ascii() || is_listed(**byte));
-            bytes.take(MAX_HEAD_LEN).find(|byte| !is_padding(byte)).is_none_or(|byte| *byte == separator)
-        };
-        if !is_edge(&mut row[..start].iter().rev()) || !is_edge(&mut row[end..].iter()) {
+        let is_content =
+            |byte: &&u8| **byte == separator || !(PADDING.has(**byte) || separator != b' ' && LISTED.has(**byte));
+        let before = row[..start].iter().rev().take(MAX_HEAD_LEN).find(is_content);
+        let after = row[end..].iter().take(MAX_HEAD_LEN).find(is_content);
+        if [before, after].into_iter().flatten().any(|byte| *byte != separator) {
             return None;
         }
         self.cursor.advance(row, start, separator);
@@ -78,12 +80,12 @@ impl Table {
 
     /// Moves past a piece of a line. A whole line without IDs may be the heads of the rows after it.
     ///
-    /// Returns whether it belongs to a row of a table.
+    /// Returns whether it is data, and so neither heads nor a title.
     #[inline]
     pub fn pass(&mut self, row: &[u8], ends_line: bool, may_be_heads: bool) -> bool {
         if let Some(separator) = self.separator() {
             let continues = self.cursor.quoted;
-            if continues || !ends_line || row.contains(&b'"') {
+            if continues || !ends_line || QUOTE.position(row) < row.len() {
                 self.cursor.advance(row, row.len(), separator);
             }
             // A quoted cell goes on over the line's end.
@@ -95,8 +97,9 @@ impl Table {
             }
         }
         self.is_in_use |= !may_be_heads;
-        !(may_be_heads && self.adopt(row))
-            && self.separator().is_some_and(|separator| separator != b' ' && row.contains(&separator))
+        !may_be_heads
+            || !self.adopt(row)
+                && self.separator().is_some_and(|separator| separator != b' ' && row.contains(&separator))
     }
 
     fn adopt(&mut self, line: &[u8]) -> bool {

@@ -8,6 +8,7 @@ use super::lookalikes::FEWEST_DIGITS;
 use super::looks::is_in_base64;
 use super::moment;
 use super::notation::is_bare_mantissa;
+use super::sites::Site;
 use super::table::is_data;
 use crate::inspect::bytes::{ALPHANUMERIC, decimal};
 use crate::inspect::candidate::{Candidate, Sink, Value};
@@ -40,7 +41,10 @@ impl Line<'_> {
                 }
             }
             if self.may_matter(&word, is_number)
-                && let Some(candidate) = self.word(word.clone(), is_number)
+                && let Some(candidate) = match is_number && self.is_plainly_decimal(&word) {
+                    true => self.number(word.clone()),
+                    false => self.word(word.clone(), is_number),
+                }
             {
                 at = at.max(candidate.span.end);
                 match candidate.value {
@@ -80,16 +84,19 @@ impl Line<'_> {
     /// Rules out at a glance the short words and numbers that make up most of any text, and notes a platform's name.
     #[inline]
     fn may_matter(&mut self, word: &Range<usize>, is_number: bool) -> bool {
-        if !is_number && let Some(platform) = key::platform_in_any_case(&self.text[word.clone()]) {
+        let platform = if is_number { None } else { key::platform_in_any_case(&self.text[word.clone()]) };
+        if let Some(platform) = platform {
             self.named = Some(platform);
             self.memory.named_twitter |= platform == Platform::Known(Preset::Twitter);
         }
+        let may_be_short_code = || self.format().is_some() || matches!(self.byte_before(word.start), b'-' | b'_');
         match self.byte(word.end) {
-            _ if word.len() >= 8 || (is_number && self.takes_short_numbers()) => true,
+            _ if word.len() >= 10 || (is_number && self.takes_short_numbers()) => true,
+            _ if word.len() >= 8 && (is_number || may_be_short_code()) => true,
             b'/' | b'=' if self.link.is_some_and(|link| link.site.has_encoded_ids()) => true,
-            // The start of a host, a shortcode, a prefix or a URN.
+            // The start of a host, a shortcode, a prefix, a URN or an app's own scheme.
             b'.' | b'-' | b'_' if !is_number => true,
-            b':' if !is_number => self.byte(word.end + 1).is_ascii_alphabetic() || self.byte(word.end + 1) == b'/',
+            b':' if !is_number => word.len() == 3 || platform.is_some(),
             // The start of scientific notation, or of digits in groups.
             b'.' | b',' | b' ' | b'\'' if is_number && word.len() <= 3 && self.byte(word.end + 1).is_ascii_digit() => {
                 true
@@ -97,6 +104,15 @@ impl Line<'_> {
             b'+' => is_bare_mantissa(&self.text[word.clone()]),
             _ => false,
         }
+    }
+
+    /// Whether the digits are as many as most IDs have, and can be nothing but a number.
+    #[inline]
+    fn is_plainly_decimal(&self, digits: &Range<usize>) -> bool {
+        matches!(digits.len(), 17..=19)
+            && self.link.is_none()
+            && !matches!(self.byte(digits.end), b'.' | b'-' | b':')
+            && self.format().is_none_or(|format| format.wide().is_none())
     }
 
     fn word(&mut self, word: Range<usize>, is_number: bool) -> Option<Candidate> {
@@ -110,6 +126,9 @@ impl Line<'_> {
             && let Some(candidate) = self.enter_link(&word)
         {
             return Some(candidate);
+        }
+        if self.link.is_some_and(|link| link.path_start > word.end && matches!(link.site, Site::Of(_))) {
+            return None;
         }
         let is_joined = |byte: u8| byte == b'/' || byte == b'+';
         if !is_number

@@ -1,10 +1,10 @@
 // Many IDs: a summary, a timeline and a table.
 
+import { hasExactTime } from "../../../js/src/inspect/export.js";
 import type { Entry } from "../../../js/src/inspect/types.js";
 import { button, count, counted, fill, h, notice, stats } from "../dom.js";
 import { formatLabel } from "../formats.js";
 import { clockTime, duration, longDate, zone } from "../time.js";
-import type { Chronology } from "./chronology.js";
 import { headline } from "./detail.js";
 import { exportButtons } from "./downloads.js";
 import { filters } from "./filters.js";
@@ -50,7 +50,11 @@ export function listing(scanned: Scanned, controls: Controls): () => HTMLElement
 
   return () => {
     zoneNote.textContent = `Times in ${zone.replaceAll("_", " ")}`;
-    fill(overview, ...(subject ? [headline(subject)] : times.sortedUnixMs.length > 1 ? chart(times) : []), ...remarks);
+    fill(
+      overview,
+      ...(subject ? [headline(subject)] : times.sortedUnixMs.length > 1 ? chart(scanned) : []),
+      ...remarks,
+    );
     table.draw();
     return element;
   };
@@ -67,13 +71,15 @@ function guesses({ counts: { ambiguous }, common }: Scanned, controls: Controls)
   return h("div", "chips guesses", remark, ...common.map(chip));
 }
 
-function chart(times: Chronology) {
+function chart({ times, entries }: Scanned) {
   const { sortedUnixMs, longestGap, medianGapMs } = times;
   const [first, last] = [sortedUnixMs[0], sortedUnixMs[sortedUnixMs.length - 1]];
   const gapStart = longDate(first) === longDate(last) ? clockTime : longDate;
+  const clock = (unixMs: number) =>
+    hasExactTime(entries[times.unixMs.indexOf(unixMs)]) ? clockTime(unixMs) : "exact time lost";
   const summary = stats([
-    ["Earliest", longDate(first), clockTime(first)],
-    ["Latest", longDate(last), clockTime(last)],
+    ["Earliest", longDate(first), clock(first)],
+    ["Latest", longDate(last), clock(last)],
     ["Span", duration(last - first), `median gap ${duration(medianGapMs)}`],
     ["Longest gap", duration(longestGap.ms), `from ${gapStart(longestGap.fromUnixMs)}`],
   ]);

@@ -1,5 +1,5 @@
 import { survivingOf } from "../../../js/src/inspect/anatomy.js";
-import { fieldsText } from "../../../js/src/inspect/export.js";
+import { fieldsText, hasExactTime } from "../../../js/src/inspect/export.js";
 import { identityOf, linesText } from "../../../js/src/inspect/summary.js";
 import { copyButton } from "../clipboard.js";
 import { button, count, fill, h } from "../dom.js";
@@ -113,7 +113,7 @@ export class Table {
       h("td", "key", h("div", "", opener, best && copyButton(`ID ${best.id}`, best.id))),
       h("td", "format", h("div", "tags", best && h("span", "", formatLabel(best.format)), ...tags)),
       h("td", "time mono", !Number.isNaN(unixMs) && knownTime(entry, unixMs)),
-      h("td", "gap", !Number.isNaN(gapMs) && `+${duration(gapMs)}`),
+      h("td", "gap", !Number.isNaN(gapMs) && hasExactTime(entry) && `+${duration(gapMs)}`),
       h("td", "fields", best && fieldsText(survivingOf(entry, best)).replaceAll(" ", ", ").replaceAll("=", "\u00a0")),
     );
     if (!isOpen) return [row];

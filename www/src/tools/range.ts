@@ -38,8 +38,8 @@ export function startRange(): Screen & { useLayout(layout: string): void } {
       `WHERE ${identifier("column", column.value)} BETWEEN ${min} AND ${max};`,
     ].join("\n");
     const ids = copyList([
-      ["Least ID", "least ID", min],
-      ["Greatest ID", "greatest ID", max],
+      ["Least", "least ID", min],
+      ["Greatest", "greatest ID", max],
     ]);
     const query = h("div", "code", h("pre", "", sql), copyButton("SQL", sql));
     const caveat = h(

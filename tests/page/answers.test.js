@@ -1,0 +1,193 @@
+// What people open a log or a sheet to learn, and whether their choices hold.
+
+import assert from "node:assert/strict";
+import { compose } from "edgeflake";
+import { idType } from "edgeflake/typed";
+import { DISCORD, TWEET } from "../inspect/support.js";
+import { TWEETS } from "../inspect/workbooks.js";
+import {
+  clipboard,
+  column,
+  download,
+  formats,
+  isInView,
+  NOW,
+  open,
+  pageTest,
+  pick,
+  press,
+  reopen,
+  shows,
+} from "./support.js";
+
+const own = (ageMs, node, sequence = 1) => `${compose({ unixMs: NOW - ageMs, node, sequence })}`;
+const exported = async (page, name = "Export CSV") => (await download(page, name)).trim().split(/\r\n/);
+const LAYOUT = "epoch=2025-01-01,tick=10ms,time:38,region:4,host:10,sequence:11";
+
+pageTest(
+  "the page of a Worker knows that Worker's layout",
+  async (page) => {
+    await page.fill("textarea", `${compose({ unixMs: NOW - 864e7, node: 5, sequence: 1 }, { layout: LAYOUT })}`);
+    await shows(page, ".detail-head", "This Worker's layout");
+    await shows(page, ".summary", "21 February 2026");
+    await shows(page, ".legend", "region 0", "host 5");
+    await page.fill("textarea", `<@${DISCORD}>`);
+    await shows(page, ".detail-head", "Discord");
+    await open(page, "Dates to IDs");
+    assert.match(await page.inputValue("#range-custom"), /^epoch=2025-01-01.*host:10/);
+  },
+  { extraHTTPHeaders: { layout: LAYOUT } },
+);
+
+pageTest("repeats, nodes and numbers passed over are told, and the table is searched and filtered", async (page) => {
+  const ids = [own(4000, 5), own(3000, 37), own(2000, 5), own(4000, 5), own(1000, 5)];
+  const others = [`price=${DISCORD}`, `<@${DISCORD}>`, "tweet_id=1.58584E+18"];
+  await page.fill("textarea", [...ids.map((id) => `order created: ${id}`), ...others].join("\n"));
+  await shows(page, ".repeats", "1 ID repeats", `${ids[0]} occurs 2 times, on lines 1 and 4`);
+  await page.getByText("1 long number was passed over").click();
+  await shows(page, ".passed", `line 6 ${DISCORD} Its key`);
+  assert.match((await exported(page, "Export these numbers"))[1], new RegExp(`^6,'${DISCORD},`));
+  await press(page, "Show the repeats");
+  assert.deepEqual(await column(page, "line"), ["1", "4"]);
+  await page.getByRole("button", { name: /datacenter 0, machine 5\s*4$/ }).click();
+  assert.deepEqual(await column(page, "line"), ["1", "4", "3", "5"]);
+  await page.selectOption("#filter-node", "");
+  for (const [filter, value, lines] of [
+    ["#filter-only", "damaged", ["8"]],
+    ["#filter-kind", "discord", ["7"]],
+  ]) {
+    await page.selectOption(filter, value);
+    assert.deepEqual(await column(page, "line"), lines);
+    await page.selectOption(filter, "");
+  }
+  await page.getByLabel("Search for an ID").fill(ids[1]);
+  await reopen(page);
+  await shows(page, ".pager", "1 to 1 of 1 that match");
+  assert.deepEqual(await column(page, "line"), ["2"]);
+});
+
+pageTest("a typed ID shows its prefix, and a sealed one no date", async (page) => {
+  await page.fill("textarea", idType("ord").format(own(864e7, 32)));
+  await shows(page, ".detail-head", "Edgeflake default ord");
+  await shows(page, ".summary", "21 February 2026");
+  await page.fill("textarea", idType("ord", { keys: ["5a".repeat(32)] }).format(own(0, 5)));
+  await shows(page, "#results", "sealed ID");
+  assert.equal(await page.locator("#results .date").count(), 0);
+});
+
+pageTest("a workbook is read by a script that is loaded only for one", async (page) => {
+  const scripts = () => page.evaluate(() => document.scripts.length);
+  await pick(
+    page,
+    Buffer.from(
+      "Tweet IDs for the study;;;\nauthor;text;tweet;likes\nann;hi;204210656638021632;1\n".concat(
+        "bo;on Discord;297705934287941632;2",
+      ),
+    ),
+  );
+  await shows(page, "#results", "2 IDs");
+  assert.deepEqual([await formats(page), await scripts()], [["X (Twitter)", "X (Twitter)"], 1]);
+  await pick(page, TWEETS);
+  await shows(page, "#results", "4 IDs");
+  assert.deepEqual([(await column(page, "key"))[1].trim(), await scripts()], ["1440715691217219587", 2]);
+});
+
+pageTest("an export holds only what damage has left, under the reading that was picked", async (page) => {
+  await page.fill("textarea", "tweet_id\n1,08158E+18");
+  assert.match((await exported(page))[1], /,twitter,post,2019-01-05T[\d:.]+Z\/2019-01-05T[\d:.]+Z,,,false,/);
+  await page.fill("textarea", "tweet_id\n1585841080431320000");
+  assert.match((await exported(page))[1], /,1666928951734,datacenter=10,false,/);
+  await page.fill("textarea", `id;text\n${TWEET};love Instagram\n1,15151E+18;hi`);
+  for (const [label, warning] of [
+    ["Instagram", "Read as instagram, its time lies between 2015"],
+    ["X (Twitter)", "Read as twitter, its time lies between 2019-07"],
+  ]) {
+    await press(page, label);
+    assert.ok((await exported(page))[2].includes(warning));
+  }
+  await page.locator(".opener").nth(1).click();
+  await shows(page, ".opened", "July 2019", "Read as twitter");
+});
+
+pageTest("the rows of an export can be matched to a sheet whose cells hold line breaks", async (page) => {
+  const rows = ["text,tweet_id", `"one\ntwo https://t.co/Ab3dEf9hIj",${TWEET}`, "none,", "three,1440715691217219587"];
+  await pick(page, Buffer.from(rows.join("\n")));
+  await shows(page, "#results", "2 IDs", "1 short link is not listed");
+  assert.deepEqual(
+    (await exported(page)).map((row) => row.split(",").at(-1)),
+    ["row", "2", "4"],
+  );
+  const added = [
+    "tweet_id_time,tweet_id_format,tweet_id_note",
+    "2022-10-28T03:49:11.734Z,twitter,",
+    ",,",
+    "2021-09-22T16:32:42.646Z,twitter,",
+  ];
+  assert.equal(
+    (await download(page, "Export my table with times")).trim(),
+    rows.map((row, at) => `${row},${added[at]}`).join("\n"),
+  );
+});
+
+pageTest("a picked reading holds in the link, the row and the export", async (page) => {
+  const pickX = () => page.getByRole("button", { name: /^X \(Twitter\) 20/ }).click();
+  await page.fill("textarea", DISCORD);
+  await pickX();
+  await press(page, "Share link");
+  assert.equal(await clipboard(page), page.url());
+  await reopen(page);
+  await shows(page, ".summary", "3 March 2012");
+  await page.fill("textarea", `${DISCORD}\n381887113391505410`);
+  await press(page, DISCORD);
+  await pickX();
+  await reopen(page);
+  await shows(page, ".opened .summary", "3 March 2012");
+  assert.equal((await formats(page))[0], "X (Twitter)");
+  assert.match((await exported(page))[1], /,twitter,,2012-03-03T/);
+});
+
+pageTest(
+  "ties in time fall back on the ID, the sort outlasts a new reading, and Next shows its first row",
+  async (page) => {
+    const earlier = Array.from({ length: 97 }, (_, nth) => own(6000 + nth, 5));
+    await page.fill("textarea", [...[1, 2, 3].map((sequence) => own(5000, 5, sequence)), ...earlier].join("\n"));
+    await press(page, "Time");
+    await press(page, "Time");
+    assert.deepEqual((await column(page, "line")).slice(0, 3), ["3", "2", "1"]);
+    await press(page, "Discord");
+    assert.deepEqual([(await formats(page))[0], (await column(page, "line"))[0]], ["Discord", "3"]);
+    await press(page, "Next");
+    assert.ok(await isInView(page, "tr.row"));
+  },
+);
+
+pageTest("an age in days agrees with the date beside it", async (page) => {
+  await page.fill("textarea", own(47 * 3_600_000, 247));
+  await shows(page, ".when", "30 May 2026", "2 days ago");
+});
+
+pageTest(
+  "on a phone, a message link shows the message's date first, and no cell overlaps another",
+  async (page) => {
+    await press(page, "A Discord link");
+    await shows(page, ".headline", "message", "21 December 2023");
+    assert.ok(await isInView(page, ".headline .day"));
+    const [time, gap] = await Promise.all(
+      ["time", "gap"].map((cell) => page.locator(`td.${cell}`).last().boundingBox()),
+    );
+    assert.ok(time.y + time.height <= gap.y);
+  },
+  { viewport: { width: 320, height: 640 } },
+);
+
+pageTest("an empty file or layout gets a message, and a shared result outlasts Decode and a reload", async (page) => {
+  await pick(page, Buffer.alloc(0));
+  await shows(page, "#results [role=alert]", "The file is empty");
+  await page.goto(`${page.url().split("#")[0]}#q=${DISCORD}`);
+  await open(page, "Decode");
+  await page.reload();
+  await shows(page, "#results", "30 April 2016");
+  await page.selectOption("#format", "custom");
+  await page.fill("#custom", "");
+  await shows(page, "#results [role=alert]", "layout text is empty");
+});
