@@ -61,11 +61,6 @@ export class Instance {
     this.#sound = true;
   }
 
-  /** Gives up the instance, after a trap that no {@link run} saw, such as one in a Rust future. */
-  discard(): void {
-    this.#sound = false;
-  }
-
   /** A getter, to call within {@link run}, for a wasm object that is made on first use and again in each fresh instance. */
   keep<T>(make: () => T): () => T {
     let kept: T;

@@ -34,7 +34,7 @@ export function reset(): void {
  * Stands in for `connect()`, whose options it takes and ignores. Its IDs bear the time of `Date.now()` wherever a test
  * moves that, it never waits, and the same calls on the same clock give the same IDs.
  */
-export function fakeIds(options: FakeIdsOptions = {}): LeasedIds & { ready(): Promise<void> } {
+export function fakeIds(options: FakeIdsOptions = {}): LeasedIds {
   checkOptions(options, ["layout", "node", "url", "binding", "token", "waitUntil"]);
   const { layout = "default" } = options;
   const node = nodeOf(openLayout(layout), options.node ?? 1);

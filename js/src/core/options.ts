@@ -51,7 +51,7 @@ export function startMinting(options: SnowflakeOptions) {
   if (inWorkerd && !exclusive) {
     throw new EdgeflakeError(
       "NODE_NOT_EXCLUSIVE",
-      'every isolate of a Worker would mint the same IDs from this node; use connect from "edgeflake/client", or pass exclusive: true if no other isolate has it',
+      'every isolate of a Worker would mint the same IDs from this node; use ids from "edgeflake/worker" or connect from "edgeflake/client", or pass exclusive: true if no other isolate has it',
     );
   }
   const after = afterOf(options.after);

@@ -22,7 +22,8 @@ const one = /* @__PURE__ */ new BigUint64Array(1);
 
 /**
  * Mints rising IDs for one node. None repeats while one process owns the node; across a restart, none does if the clock
- * has passed the last ID's tick or `after` is given. Where a node is not yours alone, use `edgeflake/client`.
+ * has passed the last ID's tick or `after` is given. Where a node is not yours alone, use `edgeflake/local`,
+ * `edgeflake/worker` or `edgeflake/client`.
  *
  * Generators of one realm with the same layout and node go on from one another, so it is safe to make many.
  */
