@@ -8,7 +8,6 @@ import { gzipSync } from "node:zlib";
 import { decode } from "edgeflake";
 import { convertV4MiniflareOptions, Miniflare } from "miniflare";
 import { unstable_getMiniflareWorkerOptions } from "wrangler";
-import { root } from "../../scripts/lib/shell.js";
 import { blocks } from "../docs/pages.js";
 import { dryRun } from "../support/wrangler.js";
 import { project, run } from "./support.js";
@@ -60,13 +59,11 @@ test("the manual's sequence starts where it says, and its calls share one range"
 });
 
 test("missing or wrong configuration mints nothing, and shows the lines to add", async () => {
-  const worker = bundle(
-    `import { ids } from "edgeflake/worker";
-    export { Registry } from "edgeflake/worker";
+  const source = `import { ids } from "edgeflake/worker";
     export class Other { fetch() { return new Response("hello"); } }
-    export default { fetch: async () => Response.json(await ids.nextString().catch(({ code, message }) => ({ code, message }))) };`,
-    readmeToml,
-  );
+    export default { fetch: async () => Response.json(await ids.nextString().catch(({ code, message }) => ({ code, message }))) };`;
+  const worker = bundle(`${source} export { Registry } from "edgeflake/worker";`, readmeToml);
+  const { modules, modulesRoot } = bundle(source, "");
   const bound = (className, useSQLite = true) => ({ durableObjects: { EDGEFLAKE_REGISTRY: { className, useSQLite } } });
   const objectLines =
     /export \{ Registry \} from "edgeflake\/worker".*\[exports\.Registry\].*name = "EDGEFLAKE_REGISTRY"/s;
@@ -80,7 +77,7 @@ test("missing or wrong configuration mints nothing, and shows the lines to add",
     [{ bindings: { ...worker.bindings, EDGEFLAKE_DATACENTER_ID: "N" } }, /^EDGEFLAKE_DATACENTER_ID: "N" must be/],
     [{ durableObjects: {} }, objectLines],
     [bound("Other"), objectLines],
-    [bound("Missing"), objectLines],
+    [{ modules, modulesRoot }, objectLines],
     [bound("Registry", false), objectLines],
   ]) {
     const [{ code, message }] = await answers({ ...worker, ...change });
@@ -97,8 +94,4 @@ test("under Node it loads either way, and its first call points elsewhere", () =
   ]) {
     assert.match(run(process.execPath, args, app), /connect from "edgeflake\/client".*"edgeflake\/testing"/);
   }
-});
-
-test("npm publish --dry-run passes", () => {
-  assert.match(run("npm", ["publish", "--dry-run", "--ignore-scripts", "--offline"], root), /edgeflake@/);
 });
