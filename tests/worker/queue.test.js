@@ -103,6 +103,25 @@ test("waiting calls", async (t) => {
       assert.throws(() => first(start), refusal("INVALID_ARGUMENT", /start/));
   });
 
+  await t.test("a call ends even if the wasm is lost during each of its fetches", async (t) => {
+    const [bystander, realNow] = [connect(through()), Date.now];
+    await bystander.next();
+    let traps = false;
+    t.mock.method(Date, "now", () => (traps ? assert.fail("a trap") : realNow()));
+    const options = through(async (send) => {
+      traps = options.binding.sent.length < 50;
+      const trapped = bystander.next();
+      traps = false;
+      await trapped.catch(() => {});
+      return send();
+    });
+    const ids = connect(options);
+    await assert.rejects(ids.next(), refusal("UNAVAILABLE", /WebAssembly/));
+    assert.ok(options.binding.sent.length < 10);
+    t.mock.restoreAll();
+    assert.ok((await ids.next()) > 0n);
+  });
+
   await t.test("whoever reserved gets IDs, however late, and in an outage too", async (t) => {
     const clock = moveClock(t);
     let isDown = false;

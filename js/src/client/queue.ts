@@ -1,6 +1,6 @@
 // The calls that wait on a holder or a counter. `src/lease/queue.rs` decides; this sets the timer and sends the asks.
 
-import { type EdgeflakeError, fromWasm } from "../error.js";
+import { EdgeflakeError, fromWasm } from "../error.js";
 import { inWorkerd } from "../host.js";
 import type { Instance } from "../instance.js";
 import { type Nap, nap } from "../sleep.js";
@@ -62,6 +62,8 @@ interface Group {
 
 /** How long a call that has its outcome lingers for such a fetch. */
 const LINGER_MS = 1000;
+/** A fresh machine knows no deadline or backoff, so a fault that strikes during every fetch would have it ask for ever. */
+const MAX_LOST_FETCHES = 3;
 
 /** @internal */
 export class Queue<M extends Machine> {
@@ -70,6 +72,8 @@ export class Queue<M extends Machine> {
   readonly #wasm: Instance;
   #calls = new Map<number, Call>();
   #group: Group | undefined;
+  /** How many in a row have outlived the machine that asked. */
+  #lostFetches = 0;
 
   constructor(wasm: Instance, make: (seed: bigint) => M) {
     this.#wasm = wasm;
@@ -166,16 +170,24 @@ export class Queue<M extends Machine> {
   }
 
   async #fetch(group: Group, ask: Ask): Promise<void> {
+    const { generation } = this.#wasm;
     const outcome = await group.supplier.fetch(ask);
     group.unkept = undefined;
+    this.#lostFetches++;
     try {
       this.#wasm.run(() => {
         if (!outcome.error) return this.machine().granted(ask.id, outcome.body);
         const { code, message, retryAfterMs = 0 } = outcome.error;
         this.machine().failed(ask.id, outcome.transient, code, message, retryAfterMs);
       });
+      if (this.#wasm.generation === generation) this.#lostFetches = 0;
     } catch {
       // After a trap the next poll starts a fresh machine, which asks again.
+    }
+    if (this.#lostFetches >= MAX_LOST_FETCHES) {
+      this.#lostFetches = 0;
+      const error = new EdgeflakeError("UNAVAILABLE", "WebAssembly was stopped during each fetch; retry", 1000);
+      for (const ticket of this.#calls.keys()) this.#settle(ticket, error);
     }
     if (group.open > 0) this.#step(group, 0);
   }

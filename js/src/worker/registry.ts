@@ -5,7 +5,7 @@ import { warn } from "./log.js";
 import { answer, call, HOME } from "./objects.js";
 import { load, retire, type Stored, save } from "./rows.js";
 import { wasm } from "./runtime.js";
-import { type Storage, transact } from "./storage.js";
+import { type Storage, transact, withSql } from "./storage.js";
 import type { Env } from "./variables.js";
 
 interface Message {
@@ -30,7 +30,7 @@ export class Registry {
   #deployment: Deployment | undefined;
 
   constructor(state: { storage: Storage }, env: Env) {
-    this.#storage = state.storage;
+    this.#storage = withSql(state.storage);
     this.#env = env;
   }
 

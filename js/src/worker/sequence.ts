@@ -3,7 +3,7 @@
 import { MAX_VALUE } from "../client/sequence.js";
 import { EdgeflakeError } from "../error.js";
 import { answer } from "./objects.js";
-import { guarded, hasTable, type Query, type Storage, transact } from "./storage.js";
+import { guarded, hasTable, type Query, type Storage, transact, withSql } from "./storage.js";
 
 /** Create the counter or raise it to `start`; or take so many values, and with 0 only look. */
 export type Order = { start: string; take?: never } | { take: number };
@@ -23,7 +23,7 @@ export class Sequence {
   readonly #storage: Storage;
 
   constructor(state: { storage: Storage }) {
-    this.#storage = state.storage;
+    this.#storage = withSql(state.storage);
   }
 
   fetch(request: Request): Promise<Response> {

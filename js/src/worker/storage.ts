@@ -12,10 +12,14 @@ export interface Storage {
 
 export type Query = (statement: string, ...values: unknown[]) => Record<string, unknown>[];
 
+/** For a constructor, so that the caller hears of a class without SQLite storage in the runtime's own words. */
+export function withSql(storage: Storage): Storage {
+  storage.sql.databaseSize;
+  return storage;
+}
+
 /** Runs `work` as one transaction. The runtime then holds the object's reply back until that is on disk. */
 export function transact<T>(storage: Storage, work: (query: Query) => T): T {
-  // Outside the `try`, so that the caller hears of a class without SQLite storage in the runtime's own words.
-  storage.sql.databaseSize;
   try {
     return storage.transactionSync(() =>
       work((statement, ...values) => storage.sql.exec(statement, ...values).toArray()),
