@@ -21,11 +21,8 @@
 mod find;
 
 mod evidence;
-mod recent;
-mod tally;
 
 mod decide;
-mod rank;
 
 mod explain;
 

@@ -2,15 +2,20 @@
 //!
 //! A group is a column, a JSON key or a log field. What it has shown is kept for the whole text, in bounded memory.
 
+mod recent;
+mod tally;
+
 use std::collections::BTreeMap;
+
+use recent::Recent;
+use tally::Clues;
+pub(super) use tally::{Support, Tally, is_crowded_in};
 
 use super::candidate::{Code, GroupName, Moment, Number, UNNAMED};
 use super::claims::{Claims, MAX_CLAIMS};
 use super::damage::{self, Damage, Written};
 use super::platforms::{DAY_MS, LowBits, Platform};
 use super::reason::Reason;
-use super::recent::Recent;
-use super::tally::{Clues, Tally};
 
 /// With fewer different numbers, a group shows nothing that each of them does not.
 pub(super) const FEWEST_IN_GROUP: u32 = 3;

@@ -1,10 +1,10 @@
 //! The sum of what some numbers show, for and against each layout.
 
-use super::candidate::{Moment, Number, Standing};
-use super::claims::{Claims, MAX_CLAIMS};
-use super::damage::Written;
-use super::format::Preset;
-use super::platforms::{self, GRAPH_IDS, HOUR_MS, LAST_EARLY_TWEET, LowBits, Platform, TYPICAL};
+use crate::inspect::candidate::{Moment, Number, Standing};
+use crate::inspect::claims::{Claims, MAX_CLAIMS};
+use crate::inspect::damage::Written;
+use crate::inspect::format::Preset;
+use crate::inspect::platforms::{self, GRAPH_IDS, HOUR_MS, LAST_EARLY_TWEET, LowBits, Platform, TYPICAL};
 
 /// Zones differ from UTC by whole quarters of an hour, by up to 14 hours, and a 12-hour clock can hide 12 more.
 const ZONE_STEP_MS: i64 = 15 * 60_000;
@@ -18,7 +18,7 @@ const SHORT_ID: u64 = 1 << 50;
 
 /// What the rest of the text says about one number.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Clues {
+pub(in crate::inspect) struct Clues {
     /// The platform that the text gives the same number elsewhere.
     pub twin: Option<Platform>,
     /// A bit for each claim under which a time beside it is its own, and for each under which the day is.
@@ -43,7 +43,7 @@ impl Clues {
 
 /// For one layout, how many of the numbers have each thing.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Support {
+pub(in crate::inspect) struct Support {
     /// A possible date. Only these count in the rest.
     pub fits: u32,
     /// The sum of their habits' scores.
@@ -57,7 +57,7 @@ pub(super) struct Support {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Tally {
+pub(in crate::inspect) struct Tally {
     pub count: u32,
     pub min: u64,
     pub max: u64,
@@ -167,7 +167,7 @@ impl Tally {
 
 /// Whether the number lies in the narrow range that is all the evidence such a layout's IDs can give.
 #[inline(always)]
-pub(super) fn is_crowded_in(preset: Preset, id: u64) -> bool {
+pub(in crate::inspect) fn is_crowded_in(preset: Preset, id: u64) -> bool {
     match preset {
         Preset::Mastodon | Preset::Tiktok => true,
         Preset::Instagram => id >= USUAL_INSTAGRAM_ID || GRAPH_IDS.contains(&id),

@@ -3,11 +3,11 @@
 //! A score is roughly the base-2 logarithm of the odds. The IDs of a group share their machines and their years, so
 //! what speaks for a layout counts once, as an average. What speaks against one grows with the count.
 
-use super::claims::{Claim, Claims, MAX_CLAIMS};
-use super::format::Preset;
-use super::platforms::{DAY_MS, GRAPH_IDS, HOUR_MS, LowBits, MONTH_MS};
-use super::reason::Reason;
-use super::tally::{Support, Tally};
+use crate::inspect::claims::{Claim, Claims, MAX_CLAIMS};
+use crate::inspect::evidence::{Support, Tally};
+use crate::inspect::format::Preset;
+use crate::inspect::platforms::{DAY_MS, GRAPH_IDS, HOUR_MS, LowBits, MONTH_MS};
+use crate::inspect::reason::Reason;
 
 /// People paste a handful of IDs from anywhere. A longer list is from one place.
 pub(super) const MOST_IN_MIXED_LIST: u32 = 12;
@@ -40,7 +40,17 @@ pub(super) struct Weight {
     pub is_settled: bool,
 }
 
-pub(super) fn weigh(tally: &Tally, index: usize, claims: &Claims, setting: &Setting) -> Weight {
+/// The claims that fit any of the tally's numbers, best first.
+pub(super) fn weights(tally: &Tally, claims: &Claims, setting: &Setting) -> Vec<(usize, Weight)> {
+    let mut weights: Vec<(usize, Weight)> = Vec::with_capacity(MAX_CLAIMS);
+    for index in (0..claims.list.len()).filter(|index| tally.support[*index].fits > 0) {
+        let weight = weigh(tally, index, claims, setting);
+        weights.insert(weights.partition_point(|(_, other)| other.score >= weight.score), (index, weight));
+    }
+    weights
+}
+
+fn weigh(tally: &Tally, index: usize, claims: &Claims, setting: &Setting) -> Weight {
     let (claim, support, is_one) = (&claims.list[index], &tally.support[index], tally.count == 1);
     if let Some(reason) = settling(tally, support) {
         let score = PREFERRED + SETTLED * (1.0 + tally.share(support.same_time + support.twins));
