@@ -30,6 +30,14 @@ pub(super) fn is_windows_time(number: u64) -> bool {
     WINDOWS_TIMES.iter().any(|times| times.contains(&number))
 }
 
+/// `20250304101530`, with or without more digits after the seconds.
+pub(super) fn is_date_stamp(number: u64) -> bool {
+    let Some(extra_digits) = number.checked_ilog10().and_then(|last| last.checked_sub(13)) else { return false };
+    let stamp = number / 10_u64.pow(extra_digits);
+    let pairs = [0..=59, 0..=59, 0..=23, 1..=31, 1..=12, 0..=99, 19..=20];
+    (0..).zip(pairs).all(|(place, range)| range.contains(&(stamp / 100_u64.pow(place) % 100)))
+}
+
 /// Whose a number is, by a link, a key or a word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Platform {

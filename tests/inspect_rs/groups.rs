@@ -121,3 +121,40 @@ fn the_preferred_layout_leads_unless_the_text_shows_another() {
     assert_eq!(first(&format!("<@{id}> guild_id={id} x.com/a/status/{id}")), "discord discord twitter");
     assert_eq!(first(TWEET), "twitter", "under the preferred layout, it lies in the future");
 }
+
+#[test]
+fn a_line_of_chatter_among_ids_is_neither_a_title_nor_heads() {
+    let [a, b, c, d] = ["2019-01-02", "2020-03-04", "2021-05-06", "2022-07-08"].map(late_tweet);
+    for words in ["Follow me on Instagram", "love Discord", "like my Facebook"] {
+        check_firsts(&format!("{a}\n{b}\n{words}\n{c}\n{d}"), "twitter twitter twitter twitter");
+    }
+    let rows = format!("id,text\n{a},hi\n{b},hi\nall\njoin our Discord, or not\n{c},hi\n{d},hi");
+    check_firsts(&rows, "twitter twitter twitter twitter");
+    check(&[("Tweets\n{T}\nDiscord servers\n{D}", "twitter post {T}, discord server {D}")]);
+}
+
+#[test]
+fn a_sheet_does_not_take_the_heads_of_the_one_before() {
+    check(&[("guild_id,name\n{D},a\n\x0c\ntweet,likes\n{T},2", "discord server {D}, twitter post {T}")]);
+}
+
+#[test]
+fn order_numbers_that_begin_with_their_date_get_no_other() {
+    let orders = "order_no\n2021030410153048213\n2022112823594190377\n2023060107000571954\n2024123118421633068";
+    check_firsts(orders, "");
+}
+
+#[test]
+fn a_few_numbers_of_one_key_are_not_shared_out_among_platforms() {
+    let [a, b] = [("2020-01-02", 0x5a_5a5a), ("2023-04-05", 0x3c_3c3c)].map(|(day, low)| id_at("instagram", day, low));
+    let c = id_at("tiktok", "2022-06-07", 0x1234_5678);
+    check_firsts(&format!("req={a}\nreq={b}\nreq={c}"), "");
+    check_firsts(&format!("{a}\n{b}\n{c}"), "instagram instagram tiktok");
+}
+
+#[test]
+fn a_plain_count_gets_no_date_and_a_batch_does() {
+    let from = |first: u64| -> String { (first..first + 20).map(|number| format!("{number}\n")).collect() };
+    check_firsts(&from(400_012_345_678_900_001), "");
+    check_firsts(&from(id_at("default", "2025-03-04", 247 << 12)), &["default"; 20].join(" "));
+}

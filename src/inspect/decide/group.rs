@@ -5,7 +5,7 @@ use super::weight::{FITTING_SHARE, MOST_IN_MIXED_LIST, Setting, Weight, weights}
 use crate::inspect::claims::{Claims, MAX_CLAIMS};
 use crate::inspect::evidence::{Evidence, FEWEST_IN_GROUP, Group, STRAYS, Tally};
 use crate::inspect::format::Preset;
-use crate::inspect::platforms::{YEAR_MS, has_random_low_bits, is_windows_time, year_unix_ms};
+use crate::inspect::platforms::{YEAR_MS, has_random_low_bits, is_date_stamp, is_windows_time, year_unix_ms};
 use crate::inspect::reason::Reason;
 
 /// A group's numbers get the readings that lie within this score of its best, and at least two.
@@ -54,7 +54,9 @@ pub(super) fn judge_all(evidence: &Evidence, claims: &Claims) -> (Vec<Verdict>, 
 /// The claims that can explain a group, best first. None can if its numbers are like random ones.
 fn explanations(tally: &Tally, claims: &Claims, setting: &Setting) -> Vec<(usize, Weight)> {
     let mut weights = weights(tally, claims, setting);
-    if tally.is_disorderly() {
+    if tally.is_a_plain_count() {
+        weights.retain(|(_, weight)| weight.is_corroborated);
+    } else if tally.is_disorderly() {
         let is_crowded = tally.share(tally.crowded) >= 0.95 && !is_a_clock(tally, claims.now_unix_ms);
         weights.retain(|(index, weight)| {
             let preset = claims.list[*index].preset.filter(|preset| *preset != Preset::Tsid);
@@ -64,8 +66,11 @@ fn explanations(tally: &Tally, claims: &Claims, setting: &Setting) -> Vec<(usize
     weights
 }
 
-/// Whether the numbers are nanoseconds or .NET ticks, which lie among Instagram's IDs of 2014 to 2018.
+/// Whether the numbers are nanoseconds, .NET ticks or date stamps, which lie among Instagram's IDs of 2014 to 2019.
 fn is_a_clock(tally: &Tally, now_unix_ms: u64) -> bool {
+    if tally.count >= FEWEST_IN_GROUP && is_date_stamp(tally.min) && is_date_stamp(tally.max) {
+        return true;
+    }
     let [from_unix_ms, to_unix_ms] = [tally.min, tally.max].map(|unix_ns| unix_ns / 1_000_000);
     let are_nanoseconds = from_unix_ms >= year_unix_ms(2010) && to_unix_ms <= now_unix_ms.saturating_add(YEAR_MS);
     // A handful, or a list under an ID's key, is likelier posts, unless as times all are of one year.
@@ -135,7 +140,14 @@ fn verdict(group: &Group, is_strays: bool, claims: &Claims, setting: &Setting) -
     verdict.is_small = tally.count <= MOST_IN_MIXED_LIST;
     verdict.is_mixed = is_strays || (group.is_unnamed && verdict.is_small) || tally.is_from_two_platforms();
     verdict.counts = !is_strays && tally.share(tally.counters) >= 0.7;
-    let Some((leader, best)) = weights.first() else { return Verdict { pattern: Pattern::Scattered, ..verdict } };
+    // Random numbers fall among the IDs of several platforms, and the values of one key come from one.
+    let explains = |(index, best): &&(usize, Weight)| {
+        let fits_all = tally.share(tally.support[*index].fits) >= FITTING_SHARE;
+        fits_all || best.is_corroborated || verdict.is_mixed || !verdict.is_small || !tally.is_disorderly()
+    };
+    let Some((leader, best)) = weights.first().filter(explains) else {
+        return Verdict { pattern: Pattern::Scattered, leader: None, ..verdict };
+    };
 
     verdict.is_shown = best.is_corroborated || verdict.counts;
     let mut ranking = Ranking::EMPTY;

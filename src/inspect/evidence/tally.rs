@@ -72,6 +72,8 @@ pub(in crate::inspect) struct Tally {
     pub named: u32,
     /// How many end in a small sequence, with no digit in doubt.
     pub counters: u32,
+    /// Some have lost their last digits.
+    is_damaged: bool,
     /// How many lie where a platform with random low bits has its IDs.
     pub crowded: u32,
     /// How many have another node than the one before.
@@ -91,6 +93,7 @@ impl Tally {
         let (id, is_first) = (number.id, self.max == 0);
         (self.min, self.max) = (if is_first { id } else { self.min.min(id) }, self.max.max(id));
         self.judge_low_bits(number, is_first);
+        self.is_damaged |= !matches!(number.written, Written::Digits | Written::Code);
         self.named += u32::from(number.standing == Standing::Named);
         self.node_changes += u32::from(!is_first && (id ^ self.last) >> 12 & 0x3ff != 0);
         self.last = id;
@@ -148,6 +151,12 @@ impl Tally {
     /// Whether they are disorderly, and reach down toward 0 as so many random numbers would.
     pub fn is_uniform(&self) -> bool {
         self.count >= 16 && self.is_disorderly() && self.min / 8 < self.max / u64::from(self.count)
+    }
+
+    /// Whether they count up from any number, as accounts do. The IDs of one tick begin at a small sequence.
+    pub fn is_a_plain_count(&self) -> bool {
+        let is_of_one_tick = self.count >= 8 && self.min >= 1 << 53 && self.max - self.min < 1 << 22;
+        is_of_one_tick && !self.is_damaged && !LowBits::of(self.min).counts()
     }
 
     /// Whether they all lie among Instagram's comments and accounts, and show no counter.

@@ -58,6 +58,11 @@ impl Memory {
             open_key: None,
         }
     }
+
+    /// What follows has its own title and heads.
+    pub fn forget_heads(&mut self) {
+        (self.table, self.topic, self.open_key) = (Table::default(), None, None);
+    }
 }
 
 /// A line, or a piece of a very long one.

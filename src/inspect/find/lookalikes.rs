@@ -1,6 +1,6 @@
 //! Numbers that look like IDs and are none: times, amounts, phone numbers and the like.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 
 use super::key::{Key, Names, lower};
 use super::line::Line;
@@ -8,7 +8,7 @@ use crate::inspect::bytes::{ALPHANUMERIC, run_len};
 use crate::inspect::candidate::Standing;
 use crate::inspect::damage;
 use crate::inspect::format::{Format, Preset};
-use crate::inspect::platforms::{LowBits, YEAR_MS, is_windows_time, year_unix_ms};
+use crate::inspect::platforms::{LowBits, YEAR_MS, is_date_stamp, is_windows_time, year_unix_ms};
 use crate::inspect::reason::Reason;
 
 /// Shorter numbers are mostly something else, so they need the text's word that they are IDs.
@@ -53,7 +53,7 @@ impl Line<'_> {
             ..FEWEST_DIGITS if len < usual_len || is_time => Err(Reason::Short),
             _ if digits[0] == b'0' && !is_named && !(alone && len >= SURE_DIGITS) => Err(Reason::Lookalike),
             _ if is_time => Ok(Standing::Lookalike(Reason::Timelike)),
-            _ if is_date_stamp(digits) => Ok(Standing::Lookalike(Reason::Lookalike)),
+            _ if len <= SURE_DIGITS && is_date_stamp(id) => Ok(Standing::Lookalike(Reason::Lookalike)),
             _ if is_named => Ok(meant),
             _ if (zeros > 0 && len - zeros < 3) || is_constant(digits, id) => Err(Reason::Lookalike),
             // Every site has long numbers in its links, and few of them hold a time.
@@ -138,13 +138,6 @@ impl Line<'_> {
                 _ => false,
             }
     }
-}
-
-/// `20250304101530`, with or without fractions of a second.
-fn is_date_stamp(digits: &[u8]) -> bool {
-    let pairs = [19..=20, 0..=99, 1..=12, 1..=31, 0..=23, 0..=59, 0..=59];
-    let fits = |(pair, range): (&[u8], &RangeInclusive<u8>)| range.contains(&((pair[0] - b'0') * 10 + pair[1] - b'0'));
-    matches!(digits.len(), 14..=17) && digits.chunks_exact(2).zip(&pairs).all(fits)
 }
 
 /// A limit or a mask: one or two different digits, or a power of two, less one at most.

@@ -25,6 +25,8 @@ pub(super) struct Table {
     title: Key,
     /// A row has followed, or the heads are clear enough without one.
     is_in_use: bool,
+    /// The text has had data, so a line of words is likelier more of that than a title.
+    follows_data: bool,
     cursor: Cursor,
 }
 
@@ -97,6 +99,7 @@ impl Table {
             }
         }
         self.is_in_use |= !may_be_heads;
+        self.follows_data |= !may_be_heads;
         !may_be_heads
             || !self.adopt(row)
                 && self.separator().is_some_and(|separator| separator != b' ' && row.contains(&separator))
@@ -127,7 +130,9 @@ impl Table {
             return false;
         }
         let loose = separator == b' ' && line.trim_ascii().contains(&b' ');
+        let follows_data = self.follows_data;
         let key = |name: &[u8]| match Key::of_name(name) {
+            key if follows_data && is_chatter(name, &key) => Key::default(),
             // A title such as "Total orders" says nothing of the lines below it.
             key if loose && key.names == Names::NoId && name.len() == line.len() => Key::default(),
             key => Key { loose: loose && !name.contains(&b'_'), ..key },
@@ -153,9 +158,15 @@ impl Table {
         };
         // Words with spaces between them are mostly a sentence.
         let heads = if separator != b' ' || names_an_id(&heads) { heads } else { Vec::new() };
-        *self = Self { separator, heads, title, is_in_use, cursor: Cursor::default() };
+        *self = Self { separator, heads, title, is_in_use, follows_data, cursor: Cursor::default() };
         true
     }
+}
+
+/// Whether the words only mention a platform, as "Follow me on Instagram" does and "Discord servers" does not.
+fn is_chatter(name: &[u8], key: &Key) -> bool {
+    let words = name.split(|byte| *byte == b' ').filter(|word| !word.is_empty()).count();
+    (key.platform.is_some() || key.is_foreign) && key.names != Names::Id && words > 1 + usize::from(key.role.is_some())
 }
 
 /// Whether the line is a record or markup, and so neither heads nor a title.

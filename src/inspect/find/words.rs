@@ -17,9 +17,15 @@ use crate::inspect::platforms::Platform;
 use crate::inspect::reason::Reason;
 use crate::inspect::wide;
 
+/// A form feed alone on its line parts two sheets of a workbook.
+const SHEET_BREAK: &[u8] = b"\x0c";
+
 impl Line<'_> {
     /// Reports each candidate from `start` on, with its span in the source.
     pub(super) fn read(mut self, start: usize, ends_line: bool, sink: &mut impl Sink) {
+        if self.source == SHEET_BREAK {
+            return self.memory.forget_heads();
+        }
         let (mut at, mut found) = (start, false);
         let wants_moments = self.format().is_none();
         while let Some(&byte) = self.text.get(at) {
