@@ -65,6 +65,7 @@ function reportFor(flags: Set<string>): Report {
   if (flags.has("summary")) {
     const summary = new Summary(flags.has("json"));
     return {
+      push: (text) => summary.push(text),
       entry: (entry, _, group) => summary.entry(entry, group),
       passed: (passed) => summary.passed(passed),
       take: (_, isLast) => (isLast ? summary.text() : ""),

@@ -4,7 +4,15 @@ import { appendFileSync, existsSync, mkdtempSync, readFileSync, rmSync } from "n
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { isoTime } from "../src/inspect/export.js";
-import { Counts, commonestFirst, identityOf, linesText, type Repeat, Repeats } from "../src/inspect/summary.js";
+import {
+  Counts,
+  commonestFirst,
+  identityOf,
+  isIndentedJson,
+  linesText,
+  type Repeat,
+  Repeats,
+} from "../src/inspect/summary.js";
 import type { Passed } from "../src/inspect/tape.js";
 import type { Entry } from "../src/inspect/types.js";
 
@@ -14,6 +22,8 @@ const BUCKET_BYTES = 1 << 15;
 /** How many repeated IDs, and numbers passed over for each reason, are listed: in JSON, and for people. */
 const MOST_LISTED = { json: 10_000, plain: 100 };
 const LINES_SHOWN = 20;
+/** Enough of the text to show its form. */
+const START_LENGTH = 1000;
 
 /** Every occurrence of an ID, sorted into buckets that overflow into temporary files. */
 class Occurrences {
@@ -31,10 +41,10 @@ class Occurrences {
     bucket.length += bucket.bytes.write(record, bucket.length, "latin1");
   }
 
-  *repeats(): Generator<Repeat> {
+  *repeats(isOneRecord: boolean): Generator<Repeat> {
     for (const [index, { bytes, length }] of this.#buckets.entries()) {
       const spilled = this.#folder && existsSync(this.#file(index)) ? [readFileSync(this.#file(index))] : [];
-      const repeats = new Repeats();
+      const repeats = new Repeats(isOneRecord);
       for (const records of [...spilled, bytes.subarray(0, length)]) {
         for (let at = 0, end = records.indexOf("\n"); end >= 0; at = end + 1, end = records.indexOf("\n", at)) {
           const [id, line, group] = records.toString("latin1", at, end).split(" ");
@@ -66,10 +76,15 @@ export class Summary {
   readonly #passed = new Map<string, { reason: string; count: number; numbers: { input: string; line: number }[] }>();
   readonly #isJson: boolean;
   readonly #mostListed: number;
+  #start = "";
 
   constructor(isJson: boolean) {
     this.#isJson = isJson;
     this.#mostListed = isJson ? MOST_LISTED.json : MOST_LISTED.plain;
+  }
+
+  push(text: string): void {
+    if (this.#start.length < START_LENGTH) this.#start += text;
   }
 
   entry(entry: Entry, group: number): void {
@@ -120,7 +135,7 @@ export class Summary {
     const earliestOf = (all: Repeat[]) => all.sort((a, b) => a.lines[0] - b.lines[0]).slice(0, this.#mostListed);
     let repeats: Repeat[] = [];
     let repeated = 0;
-    for (const repeat of this.#occurrences.repeats()) {
+    for (const repeat of this.#occurrences.repeats(isIndentedJson(this.#start))) {
       repeated++;
       if (repeats.push(repeat) > 2 * this.#mostListed) repeats = earliestOf(repeats);
     }

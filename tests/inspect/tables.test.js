@@ -40,6 +40,23 @@ test("a record that gives its ID twice, or two damaged IDs that look alike, are 
   assert.deepEqual(summaryOf(`[{"id":${TWEET}},{"id":${TWEET}}]`).repeats, [{ id: TWEET, count: 2, lines: [1] }]);
 });
 
+test("in JSON, an ID repeats where one key has it twice, on one line or many", () => {
+  const tweet = (id) => ({ tweet: { editTweetIds: [id], id_str: id, id } });
+  const [once, twice] = [
+    [tweet(TWEET), tweet("1440715691217219587")],
+    [{ reply_to: TWEET }, tweet(TWEET), tweet(TWEET)],
+  ];
+  for (const indent of [0, 2]) {
+    const archive = (tweets) => summaryOf(`window.YTD.tweets.part0 = ${JSON.stringify(tweets, null, indent)}`);
+    assert.deepEqual([archive(once).ids, archive(once).repeated], [6, 0]);
+    assert.deepEqual(
+      archive(twice).repeats.map(({ id, count }) => [id, count]),
+      [[TWEET, 2]],
+    );
+  }
+  assert.equal(summaryOf(`order_id=${own(1, 5)}\nuser_id=${own(1, 5)}`).repeated, 1);
+});
+
 test("one repeat among 400,000 IDs is found in a heap too small to hold them", () => {
   const ids = Array.from({ length: 400_000 }, (_, nth) => own(0, 5) + (BigInt(nth) << 22n));
   const { stdout } = edgeflake(
@@ -95,6 +112,37 @@ test("every sheet of a workbook is read, with each digit that it stores", () => 
     ],
   );
   assert.doesNotMatch(readFileSync(CLI, "utf8"), /sharedStrings/, "the reader of workbooks is a file of its own");
+});
+
+test("each sheet of a workbook is annotated under its own heads", () => {
+  const sheets = [
+    [
+      ["guild_id", "name"],
+      [DISCORD, "a"],
+    ],
+    [
+      ["Details", null, "Counts"],
+      ["author", "tweet", "likes"],
+      ["ann", TWEET, "2"],
+    ],
+  ];
+  assert.deepEqual(decoded(workbook(sheets), "--annotate").split("\n"), [
+    "guild_id,name,guild_id_time,guild_id_format,guild_id_note",
+    `'${DISCORD},a,2016-04-30T11:18:25.796Z,discord,`,
+    "",
+    "Details,,Counts",
+    "author,tweet,likes,tweet_time,tweet_format,tweet_note",
+    `ann,'${TWEET},2,2022-10-28T03:49:11.734Z,twitter,`,
+    "",
+  ]);
+});
+
+test("a number that a workbook stores with 15 digits keeps its exact time", () => {
+  const sheet = workbook([[["tweet_id"], [{ number: "1.44071569121721E+18" }]]]);
+  assert.match(
+    decoded(sheet),
+    /^1440715691217210000 {2}2021-09-22T16:32:42.646Z {2}twitter {2}post {2}datacenter=\d+\n/,
+  );
 });
 
 test("cells that hold only a format count toward no limit", () => {

@@ -3,7 +3,7 @@
 import { EdgeflakeError } from "../error.js";
 import { survivingOf } from "./anatomy.js";
 import { quoted, timeCell } from "./export.js";
-import { cellsOf, type Row, rowAt, rowsOf, separatorOf } from "./rows.js";
+import { cellsOf, type Row, rowAt, rowsOf, SHEET_BREAK, separatorOf } from "./rows.js";
 import type { Entry } from "./types.js";
 
 /** How much of the table shows which of its columns hold IDs. */
@@ -11,6 +11,7 @@ const SAMPLE_LENGTH = 1 << 20;
 const MAX_ROW_LENGTH = 4 << 20;
 /** For each column of IDs. IDs in any other column, such as links in free text, share one more set. */
 const ADDED = ["time", "format", "note"];
+const NEXT_SHEET = new RegExp(`^${SHEET_BREAK}`, "m");
 
 interface Placed {
   entry: Entry;
@@ -62,6 +63,18 @@ export class Annotator {
 
   /** The rows that are complete, given that every entry before `givenTo` has been added. */
   take(givenTo: number, isLast: boolean): string {
+    let output = "";
+    for (;;) {
+      const end = this.#text.slice(0, givenTo - this.#offset).search(NEXT_SHEET);
+      if (end < 0) return output + this.#takeOfSheet(givenTo, isLast);
+      output += `${this.#takeOfSheet(this.#offset + end, true)}\n`;
+      this.#text = this.#text.slice(SHEET_BREAK.length);
+      this.#offset += SHEET_BREAK.length;
+      this.#plan = undefined;
+    }
+  }
+
+  #takeOfSheet(givenTo: number, isLast: boolean): string {
     if (!isLast && givenTo - this.#offset < (this.#plan ? 1 : SAMPLE_LENGTH)) return "";
     const text = this.#text.slice(0, givenTo - this.#offset);
     this.#plan ??= this.#survey(text, isLast);
@@ -118,12 +131,15 @@ export class Annotator {
     const found = [...tallies].sort(([a], [b]) => a - b);
     const ofIds = found.filter(([, tally]) => tally.fills || tally.rows * 2 > rows);
     const columns = (ofIds.length > 0 ? ofIds : found).map(([column]) => column);
-    // A title fills fewer cells than the heads below it.
+    // A title, or a row that groups the heads, fills fewer cells than they do.
     const filled = (row: Row) => cellsOf(text, row).filter((cell) => /\p{L}/u.test(cell) && !/^sep=/.test(cell)).length;
-    const heads = width === 1 ? above.findLast(filled) : above.find((row) => filled(row) > Math.max(1, width / 2 - 1));
+    const most = above.reduce((most, row) => Math.max(most, filled(row)), 0);
+    const areHeads = (row: Row) => filled(row) === most && most > Math.max(1, width / 2 - 1);
+    const heads = width === 1 ? above.findLast(filled) : above.find(areHeads);
     const lone = heads ?? above.findLast((row) => row.cellEnds.length === width && filled(row) > 0);
     const hasOthers = columns.length < found.length || columns.length === 0 || (!isAll && columns.length < width);
-    return { separator, width, columns, hasOthers, firstRow: lone?.start ?? 0, hasHeads: lone !== undefined };
+    const firstRow = this.#offset + (lone?.start ?? 0);
+    return { separator, width, columns, hasOthers, firstRow, hasHeads: lone !== undefined };
   }
 
   #annotated(text: string, row: Row, byColumn: Map<number, Entry[]>, plan: Plan): string {

@@ -25,7 +25,8 @@ export function fieldsText({ fields }: Reading): string {
 }
 
 /** False where scientific notation has left only a range of times, of which `unixMs` is the middle. */
-export const hasExactTime = ({ warnings }: Entry) => warnings.every(({ code }) => code !== "SCIENTIFIC");
+export const hasExactTime = (entry: Entry) =>
+  entry.warnings.every(({ code }) => code !== "SCIENTIFIC") || !survivingOf(entry, entry.readings[0]).unixMsRange;
 
 export const quoted = (cell: string) => (/[",;|\r\n\t]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
 

@@ -5,6 +5,9 @@ const SAMPLED_ROWS = 100;
 /** Past this, a quote that is still open was a stray one. A spreadsheet's cell holds half as much. */
 const MAX_QUOTED_LENGTH = 1 << 16;
 
+/** The line between two sheets of a workbook. Each has its own heads. */
+export const SHEET_BREAK = "\f\n";
+
 export interface Row {
   start: number;
   /** Where each cell ends. The next begins after the separator there. */

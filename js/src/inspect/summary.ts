@@ -76,28 +76,56 @@ export interface Repeat {
 
 export const MAX_REPEAT_LINES = 100;
 
+/** Whether the text begins as JSON with a line for each key, or as a script that assigns such JSON, as X's archive does. */
+export const isIndentedJson = (text: string) => /^\s*([\w.]+ = )?[[{][ {]*[\r\n]+[ \t]*["[{]/.test(text.slice(0, 1000));
+
+/** How often one ID has stood under each key of the record that had it last. */
+interface Sightings {
+  record: number;
+  byGroup: Map<number, number>;
+  most: number;
+}
+
 /** Finds the IDs that occur twice. One record that gives its ID under two keys, as `id` and `id_str`, gives it once. */
 export class Repeats {
   readonly found = new Map<string, Repeat>();
-  /** For each ID, its index in the lists of the line and the group where it was counted last. */
+  readonly #isOneRecord: boolean;
+  /** For each ID, its index in the lists of the line and the group where it came first. */
   readonly #indexes = new Map<string, number>();
   readonly #lines: number[] = [];
   readonly #groups: number[] = [];
+  readonly #seenAgain = new Map<string, Sightings>();
+
+  /** A record is a line, unless the whole text is one. */
+  constructor(isOneRecord: boolean) {
+    this.#isOneRecord = isOneRecord;
+  }
 
   add(id: string, line: number, group: number): void {
-    const index = this.#indexes.get(id) ?? this.#lines.length;
-    const lastLine = this.#lines[index];
-    if (lastLine === line && this.#groups[index] !== group) return;
-    this.#lines[index] = line;
-    this.#groups[index] = group;
-    if (lastLine === undefined) {
-      this.#indexes.set(id, index);
-      return;
+    const index = this.#indexes.get(id);
+    if (index === undefined) {
+      this.#indexes.set(id, this.#lines.length);
+      this.#lines.push(line);
+      this.#groups.push(group);
+    } else if (this.#isRepeat(id, index, line, group)) {
+      const repeat = this.found.get(id) ?? { id, count: 1, lines: [this.#lines[index]] };
+      this.found.set(id, repeat);
+      repeat.count++;
+      if (line !== repeat.lines.at(-1) && repeat.lines.length < MAX_REPEAT_LINES) repeat.lines.push(line);
     }
-    const repeat = this.found.get(id) ?? { id, count: 1, lines: [lastLine] };
-    this.found.set(id, repeat);
-    repeat.count++;
-    if (line !== lastLine && repeat.lines.length < MAX_REPEAT_LINES) repeat.lines.push(line);
+  }
+
+  /** A record holds an ID as often as the key that has it most often. */
+  #isRepeat(id: string, index: number, line: number, group: number): boolean {
+    const recordOf = (line: number) => (this.#isOneRecord ? 0 : line);
+    let seen = this.#seenAgain.get(id);
+    seen ??= { record: recordOf(this.#lines[index]), byGroup: new Map([[this.#groups[index], 1]]), most: 1 };
+    if (seen.record !== recordOf(line)) seen = { record: line, byGroup: new Map(), most: 0 };
+    this.#seenAgain.set(id, seen);
+    countIn(seen.byGroup, group);
+    if ((seen.byGroup.get(group) ?? 0) <= seen.most) return false;
+    seen.most++;
+    return true;
   }
 }
 

@@ -3,6 +3,7 @@
 import { strFromU8, strToU8, Unzip, UnzipInflate, zipSync } from "fflate";
 import readXlsxFile from "read-excel-file/universal";
 import { EdgeflakeError } from "../error.js";
+import { SHEET_BREAK } from "./rows.js";
 
 const MAX_UNPACKED_BYTES = 100 << 20;
 /** The library makes a place for every cell up to the furthest, filled or not. */
@@ -73,7 +74,7 @@ function cellText(value: unknown): string {
   return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
-/** Every sheet, a row for each of its rows, with a blank line between two. A number keeps the digits that it has. */
+/** Every sheet, a row for each of its rows, with a break between two. A number keeps the digits that it has. */
 export async function workbookText(bytes: Uint8Array): Promise<string> {
   try {
     const parts = unpack(bytes);
@@ -86,7 +87,7 @@ export async function workbookText(bytes: Uint8Array): Promise<string> {
     });
     // A sheet that is only a chart has no data.
     const texts = sheets.map(({ data = [] }) => data.map((row) => `${row.map(cellText).join(",")}\n`).join(""));
-    return texts.filter(Boolean).join("\n");
+    return texts.filter(Boolean).join(SHEET_BREAK);
   } catch (error) {
     if (error instanceof EdgeflakeError) throw error;
     const cause = (error as Error).message;

@@ -1,7 +1,7 @@
 import { readAs } from "../../../js/src/inspect/anatomy.js";
 import { rowsOf, separatorOf } from "../../../js/src/inspect/rows.js";
 import { Search, type SearchOptions } from "../../../js/src/inspect/search.js";
-import { Counts, identityOf, type Repeat, Repeats } from "../../../js/src/inspect/summary.js";
+import { Counts, identityOf, isIndentedJson, type Repeat, Repeats } from "../../../js/src/inspect/summary.js";
 import type { Passed } from "../../../js/src/inspect/tape.js";
 import type { Entry, Reading } from "../../../js/src/inspect/types.js";
 import { pacer } from "../dom.js";
@@ -44,7 +44,7 @@ const isShortLink = ({ warnings }: Entry) => warnings[0]?.code === "SHORT_LINK";
 /** Reads the text in steps, between which the page takes input. Undefined if it is called off. */
 export async function scan(text: string, options: ScanOptions): Promise<Scanned | undefined> {
   const [entries, links, starts, passed]: [Entry[], Entry[], number[], Passed[]] = [[], [], [], []];
-  const [counts, repeats, ranked] = [new Counts(), new Repeats(), new Map<number, Reading[]>()];
+  const [counts, repeats, ranked] = [new Counts(), new Repeats(isIndentedJson(text)), new Map<number, Reading[]>()];
   let numbers = new BigUint64Array(1024);
   let [passedCount, least, greatest] = [0, 2n ** 64n, 0n];
 
