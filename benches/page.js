@@ -30,10 +30,16 @@ else {
       const paste = () => document.dispatchEvent(new ClipboardEvent("paste", { clipboardData }));
       const sortBy = (/** @type {number} */ column) => () =>
         document.querySelectorAll("th button")[column].dispatchEvent(new Event("click"));
+      const search = () => {
+        const box = /** @type {HTMLInputElement} */ (document.querySelector("input[type=search]"));
+        box.value = "777";
+        box.dispatchEvent(new Event("input"));
+      };
       return {
         "paste, until the table shows": await measure(paste, () => document.querySelector("table") !== null),
         "sort by time": await measure(sortBy(3)),
         "sort by ID": await measure(sortBy(1)),
+        "search for an ID": await measure(search),
       };
     },
     // The order is scattered, which is the slow case for sorting.

@@ -134,7 +134,7 @@ pageTest("a picked reading holds in the link, the row and the export", async (pa
   await page.fill("textarea", DISCORD);
   await pickX();
   await press(page, "Share link");
-  assert.equal(await clipboard(page), page.url());
+  assert.equal(await clipboard(page), await page.evaluate(() => location.href));
   await reopen(page);
   await shows(page, ".summary", "3 March 2012");
   await page.fill("textarea", `${DISCORD}\n381887113391505410`);
@@ -190,4 +190,12 @@ pageTest("an empty file or layout gets a message, and a shared result outlasts D
   await page.selectOption("#format", "custom");
   await page.fill("#custom", "");
   await shows(page, "#results [role=alert]", "layout text is empty");
+});
+
+pageTest("the address catches up with fast typing", async (page) => {
+  const text = `<@${DISCORD}> and <#${DISCORD}>`;
+  await page.locator("textarea").pressSequentially(text);
+  await page.waitForFunction((text) => new URLSearchParams(location.hash.slice(1)).get("q") === text, text);
+  await reopen(page);
+  assert.equal(await page.inputValue("textarea"), text);
 });

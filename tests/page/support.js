@@ -87,7 +87,8 @@ export const formats = (page) => page.locator("td.format span:first-child").allI
 
 /** Loads the page's present address afresh, as someone does who is sent it. */
 export async function reopen(page) {
-  const address = page.url();
+  // `page.url()` can lag behind a change that a script has just made.
+  const address = await page.evaluate(() => location.href);
   await page.goto("about:blank");
   await page.goto(address);
 }

@@ -10,8 +10,8 @@ export interface Screen {
   enter?(): void;
 }
 
-/** Safari throws past 100 changes of the address in 30 s. */
-const [MOST_WRITES, WRITE_SPAN_MS] = [30, 10_000];
+/** Safari throws past 100 changes of the address in 30 s. A burst, and then one at each interval, stays below that. */
+const [BURST_WRITES, WRITE_INTERVAL_MS] = [30, 500];
 
 const fragments: Record<Tool, string> = { decode: "decode", range: "range", designer: "designer" };
 let screens: Record<Tool, Screen> | undefined;
@@ -19,14 +19,15 @@ let current: Tool = "decode";
 let writes = 0;
 
 function write(): void {
-  if (location.hash.slice(1) === fragments[current] || writes >= MOST_WRITES) return;
+  if (location.hash.slice(1) === fragments[current] || writes >= BURST_WRITES) return;
   if (location.hash === "" && fragments[current] === "decode") return;
   history.replaceState(null, "", `#${fragments[current]}`);
-  writes++;
-  setTimeout(() => {
-    writes--;
-    write();
-  }, WRITE_SPAN_MS);
+  if (writes++ === 0) setTimeout(forgetOneWrite, WRITE_INTERVAL_MS);
+}
+
+function forgetOneWrite(): void {
+  if (--writes > 0) setTimeout(forgetOneWrite, WRITE_INTERVAL_MS);
+  write();
 }
 
 /** Records a screen's state, without its empty values. Returns its whole address. */

@@ -4,7 +4,7 @@ import { hasExactTime } from "../../../js/src/inspect/export.js";
 import type { Entry } from "../../../js/src/inspect/types.js";
 import { button, count, counted, fill, h, notice, stats } from "../dom.js";
 import { formatLabel } from "../formats.js";
-import { clockTime, duration, longDate, zone } from "../time.js";
+import { clockTime, duration, longDate, wallTime, zone } from "../time.js";
 import { headline } from "./detail.js";
 import { exportButtons } from "./downloads.js";
 import { filters } from "./filters.js";
@@ -13,6 +13,9 @@ import type { Scanned } from "./scan.js";
 import { Table } from "./table.js";
 import { timeline } from "./timeline.js";
 import type { Controls, View } from "./view.js";
+
+/** Its day alone does not say when a shorter gap began. */
+const SHORT_GAP_MS = 2 * 86_400_000;
 
 /** One link can hold several IDs. It is a link to the last, and the others only say where that is. */
 function subjectOfLink({ text, entries }: Scanned): Entry | undefined {
@@ -74,7 +77,12 @@ function guesses({ counts: { ambiguous }, common }: Scanned, controls: Controls)
 function chart({ times, entries }: Scanned) {
   const { sortedUnixMs, longestGap, medianGapMs } = times;
   const [first, last] = [sortedUnixMs[0], sortedUnixMs[sortedUnixMs.length - 1]];
-  const gapStart = longDate(first) === longDate(last) ? clockTime : longDate;
+  const gapStart = (unixMs: number) =>
+    longDate(first) === longDate(last)
+      ? clockTime(unixMs)
+      : longestGap.ms < SHORT_GAP_MS
+        ? wallTime(unixMs).slice(0, 16)
+        : longDate(unixMs);
   const clock = (unixMs: number) =>
     hasExactTime(entries[times.unixMs.indexOf(unixMs)]) ? clockTime(unixMs) : "exact time lost";
   const summary = stats([

@@ -102,7 +102,7 @@ export class Table {
     const tags = [
       entry.role && h("span", "tag", entry.role),
       rows && h("span", "tag", `row ${count(rows[index])}`),
-      repeat && h("span", "tag repeat", `repeats: ${linesText(repeat, LINES_SHOWN)}`),
+      repeat && h("span", "tag strong repeat", `repeats: ${linesText(repeat, LINES_SHOWN)}`),
       entry.ambiguous && h("span", "tag guess", "guess"),
       ...entry.warnings.map(({ code }) => h("span", `tag ${WARNINGS[code][0]}`, WARNINGS[code][1].toLowerCase())),
     ];
