@@ -35,6 +35,9 @@ fn a_time_in_the_same_record_settles_the_platform() {
     for time in ["Sun Feb 03 04:05:06 +0000 2013", "2013-02-03T05:05:06+01:00", "03.02.2013 09:35", "1359864306"] {
         check_firsts(&format!(r#"{{"id":"{id}","created_at":"{time}"}}"#), "twitter");
     }
+    for time in ["03.02.13 05:05", "03-FEB-13", "sun feb 03 04:05:06 +0000 2013"] {
+        check_firsts(&format!("{id};{time}"), "twitter");
+    }
     check_firsts(&format!("day,id\n2013-02-03,{id}"), "twitter");
 }
 
@@ -91,6 +94,8 @@ fn a_platform_with_no_known_layout_gets_no_date() {
 #[test]
 fn a_word_rules_out_only_a_value_that_it_could_name() {
     check(&[("order created: {D}", "? {D}"), ("IDs sorted by date\n{T}", "? {T}"), ("ts={T}", "")]);
+    check(&[("Tweets by date:\n{T}", "twitter post {T}"), ("IDs sorted by date: {T}, {T}", "? {T}, ? {T}")]);
+    check_nothing_in(&["seed={D}", "user id and timestamp: {T}"]);
     let log = |words: &str| -> String {
         (1..=5).map(|day| format!("{words} {}\n", late_tweet(&format!("2022-10-0{day}")))).collect()
     };

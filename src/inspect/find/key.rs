@@ -9,6 +9,7 @@ const MAX_KEY_LEN: usize = 64;
 /// How much punctuation and indentation may stand between a key and its value.
 const MAX_GAP: usize = 48;
 const GAP: ByteSet = ByteSet::of(b" \t\"'`*#:=<>/[({");
+const PHRASE: ByteSet = ByteSet::of(b" ").with_range(b'a', b'z').with_range(b'A', b'Z');
 const NAME: ByteSet = ALPHANUMERIC.with(b"_-.$");
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -204,11 +205,11 @@ impl Key {
             b"trace" | b"span" | b"traceid" | b"spanid" => Names::Trace,
             b"id" if self.names == Names::Trace => Names::Trace,
             b"id" | b"ids" | b"pk" | b"snowflake" | b"by" => Names::Id,
-            _ if time_weight > u8::from(self.names == Names::Id) => Names::Time,
             b"price" | b"amount" | b"balance" | b"total" | b"cost" | b"fee" | b"wei" | b"bytes" | b"size"
             | b"count" | b"phone" | b"tel" | b"mobile" | b"fax" | b"iban" | b"card" | b"imei" | b"iccid" | b"sha"
             | b"md" | b"checksum" | b"digest" | b"etag" | b"commit" | b"signature" | b"sig" | b"nonce" | b"seed"
             | b"secret" | b"password" => Names::NoId,
+            _ if time_weight > u8::from(self.names == Names::Id) => Names::Time,
             _ if word.ends_with(b"hash") => Names::NoId,
             _ => self.names,
         };
@@ -283,6 +284,11 @@ impl Keys {
             let name = &head[start..];
             let mut key = self.of_name(name);
             let assigned = has(b'=') || has(b'>') || (has(b':') && has(b'"'));
+            if key.names == Names::Time && !assigned {
+                // In "IDs sorted by date:", the last word only describes the list.
+                let phrase = self.of_name(&head[head.len() - PHRASE.suffix_len(last_bytes(head))..]);
+                key = if phrase.names == Names::Id { phrase } else { key };
+            }
             let is_sentence = key.names == Names::Time && is_sentence(head, start);
             key.loose = !assigned && (is_sentence || !has(b':'));
             (key.is_assigned, key.opens_list) = (assigned, opens_list);
@@ -300,5 +306,10 @@ fn is_sentence(head: &[u8], start: usize) -> bool {
 }
 
 fn name_start(text: &[u8]) -> usize {
-    text.len() - NAME.suffix_len(&text[text.len().saturating_sub(MAX_KEY_LEN)..])
+    text.len() - NAME.suffix_len(last_bytes(text))
+}
+
+/// As much of the end of the text as a key can fill.
+fn last_bytes(text: &[u8]) -> &[u8] {
+    &text[text.len().saturating_sub(MAX_KEY_LEN)..]
 }

@@ -20,7 +20,7 @@ pub(super) fn read(text: &[u8], word_len: usize, is_number: bool, sink: &mut imp
         }
         (true, 4) => matches!(next, b'-' | b'/' | b'.'),
         (true, 1 | 2) => matches!(next, b'-' | b'/' | b'.' | b' '),
-        (false, 3..=9) => next == b' ' && b"ADFJMNOS".contains(&text[0]),
+        (false, 3..=9) => next == b' ' && text.get(word_len + 1).is_some_and(u8::is_ascii_digit),
         _ => false,
     };
     let mut reader = Reader { text, at: 0 };
@@ -68,8 +68,11 @@ impl Reader<'_> {
             let named = self.attempt(Self::month_name);
             let second = named.or_else(|| self.number(1, 2).filter(|_| mark != b' '))?;
             self.mark(&[mark])?;
-            // Versions and addresses have points between pairs of digits too.
-            let short = |reader: &mut Self| reader.number(2, 2).filter(|_| mark != b'.').map(|year| 2000 + year);
+            // Versions and addresses have points between pairs of digits too, but no time after them.
+            let short = |reader: &mut Self| {
+                let year = reader.number(2, 2)?;
+                (mark != b'.' || { *reader }.clock().is_some()).then_some(2000 + year)
+            };
             let year = self.number(4, 4).or_else(|| short(self))?;
             [midnight(year, second, first), midnight(year, first, second).filter(|_| named.is_none() && mark != b'.')]
         };
@@ -89,9 +92,9 @@ impl Reader<'_> {
     fn month_name(&mut self) -> Option<u64> {
         let rest = &self.text[self.at..];
         let len = run_len(&rest[..rest.len().min(10)], |byte| byte.is_ascii_alphabetic());
-        let start = rest[..len].first_chunk()?;
+        let start = rest[..len].get(..3)?;
         self.at += len;
-        MONTHS.iter().position(|month| *month == start).map(|index| index as u64 + 1)
+        MONTHS.iter().position(|month| month.eq_ignore_ascii_case(start)).map(|index| index as u64 + 1)
     }
 
     fn number(&mut self, fewest: usize, most: usize) -> Option<u64> {
