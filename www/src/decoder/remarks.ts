@@ -56,7 +56,7 @@ export function leftOut({ shortLinks, passed, passedCount }: Scanned): Child[] {
     more.hidden = list.children.length === passed.length;
   };
   const more = button("", showMore, "Show more");
-  const advice = h("p", "muted", "If they are IDs, pick their layout above.");
+  const advice = h("p", "muted", "If they are IDs, pick their layout above, or paste them without their key or head.");
   const actions = h(
     "div",
     "actions",
