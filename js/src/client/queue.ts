@@ -72,8 +72,8 @@ export class Queue<M extends Machine> {
   readonly #wasm: Instance;
   #calls = new Map<number, Call>();
   #group: Group | undefined;
-  /** How many in a row have outlived the machine that asked. */
-  #lostFetches = 0;
+  /** The generations of the wasm that have asked since one last lived to hear its answer. */
+  readonly #unanswered = new Set<number>();
 
   constructor(wasm: Instance, make: (seed: bigint) => M) {
     this.#wasm = wasm;
@@ -171,23 +171,22 @@ export class Queue<M extends Machine> {
 
   async #fetch(group: Group, ask: Ask): Promise<void> {
     const { generation } = this.#wasm;
+    if (this.#unanswered.add(generation).size > MAX_LOST_FETCHES) {
+      this.#unanswered.clear();
+      const error = new EdgeflakeError("UNAVAILABLE", "WebAssembly was stopped during each fetch; retry", 1000);
+      for (const ticket of this.#calls.keys()) this.#settle(ticket, error);
+    }
     const outcome = await group.supplier.fetch(ask);
     group.unkept = undefined;
-    this.#lostFetches++;
     try {
       this.#wasm.run(() => {
         if (!outcome.error) return this.machine().granted(ask.id, outcome.body);
         const { code, message, retryAfterMs = 0 } = outcome.error;
         this.machine().failed(ask.id, outcome.transient, code, message, retryAfterMs);
       });
-      if (this.#wasm.generation === generation) this.#lostFetches = 0;
+      if (this.#wasm.generation === generation) this.#unanswered.clear();
     } catch {
       // After a trap the next poll starts a fresh machine, which asks again.
-    }
-    if (this.#lostFetches >= MAX_LOST_FETCHES) {
-      this.#lostFetches = 0;
-      const error = new EdgeflakeError("UNAVAILABLE", "WebAssembly was stopped during each fetch; retry", 1000);
-      for (const ticket of this.#calls.keys()) this.#settle(ticket, error);
     }
     if (group.open > 0) this.#step(group, 0);
   }
