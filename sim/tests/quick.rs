@@ -11,6 +11,14 @@ fn the_promise_holds_under_every_fault() {
     assert!(refused > 0 && refused < calls / 2, "faults should bite, yet most calls be served: {refused} of {calls}");
 }
 
+/// In each, a holder has run minutes ahead of the registry on a long lease.
+#[test]
+fn seeds_with_rare_clock_faults_recover() {
+    for seed in [5705, 84124, 94617, 94935] {
+        played(Scenario::chaos(seed));
+    }
+}
+
 #[test]
 fn a_seed_replays_exactly() {
     assert_eq!(played(Scenario::chaos(7)), played(Scenario::chaos(7)));

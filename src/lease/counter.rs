@@ -49,7 +49,7 @@ impl Counter {
     /// A whole call, unless it must [`join`](Self::join): to wait, or so that a poll fetches the next range.
     pub fn take_now(&mut self, host_unix_ms: u64) -> Option<u64> {
         let now_ms = self.queue.clock.observe(host_unix_ms);
-        let fetch_is_due = self.runs_low(1) && self.queue.may_ask(now_ms);
+        let fetch_is_due = self.runs_low(1) && self.queue.fetching.may_ask(now_ms);
         if fetch_is_due || !self.queue.waiting.is_empty() { None } else { self.take() }
     }
 
@@ -70,11 +70,11 @@ impl Counter {
         }
         self.queue.expire("values came from the sequence");
         let in_use = !(served.is_empty() && self.queue.waiting.is_empty());
-        let ask = (in_use && self.runs_low(0) && self.queue.may_ask(now_ms)).then(|| {
+        let ask = (in_use && self.runs_low(0) && self.queue.fetching.may_ask(now_ms)).then(|| {
             let count = self.range_size.max(self.queue.waiting.len() as u64).min(self.limit);
             let covers_below = self.queue.waiting.back().map_or(0, |newest| newest.ticket + 1);
             let pending = Pending { sent_ms: now_ms, covers_below, count, ..Pending::default() };
-            RangeAsk { id: self.queue.sent(pending, false), count }
+            RangeAsk { id: self.queue.fetching.sent(pending, false), count }
         });
         self.queue.progress(served, ask, None)
     }

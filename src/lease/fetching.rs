@@ -7,8 +7,8 @@ use super::random::Random;
 
 /// A fetch may die with the request that began it, so it counts as in flight only for this long.
 const FLIGHT_MS: u64 = 3000;
-/// A call that came later cannot tell whether it has died, and gives up on it while there is still time for another.
-const DOUBTED_FLIGHT_MS: u64 = 2000;
+/// A call that came later cannot tell whether it has died, and trusts it only while it still has time for another.
+const TRUST_MS: u64 = 2500;
 const FIRST_BACKOFF_MS: u64 = 50;
 const MAX_BACKOFF_MS: u64 = 1000;
 /// Callers without a token cause at most 20 fetches a second, after a burst of 20.
@@ -34,9 +34,8 @@ pub(super) struct Pending {
 #[derive(Clone, Copy, Debug)]
 struct Flight {
     id: u64,
-    sent_ms: u64,
-    /// The first ticket given after it was sent.
-    later_from: Ticket,
+    /// When it stops counting.
+    ends_ms: u64,
     /// The one before it went unanswered.
     is_repeat: bool,
 }
@@ -63,16 +62,16 @@ impl Fetching {
         }
     }
 
-    /// `newest` is the latest call that waits.
     #[inline]
-    pub fn may_ask(&self, newest: Option<Ticket>, now_ms: u64) -> bool {
-        let lasts_ms = |flight: Flight| match flight {
-            // A registry too busy to answer in time is not helped by being asked as often again.
-            Flight { is_repeat: true, .. } => 2 * FLIGHT_MS,
-            _ if newest >= Some(flight.later_from) => DOUBTED_FLIGHT_MS,
-            _ => FLIGHT_MS,
-        };
-        now_ms >= self.quiet_until_ms && self.flight.is_none_or(|flight| now_ms >= flight.sent_ms + lasts_ms(flight))
+    pub fn may_ask(&self, now_ms: u64) -> bool {
+        now_ms >= self.quiet_until_ms && self.flight.is_none_or(|flight| now_ms >= flight.ends_ms)
+    }
+
+    /// Takes in that a call has begun to wait.
+    pub fn joined(&mut self, now_ms: u64) {
+        if let Some(flight) = self.flight.as_mut().filter(|flight| !flight.is_repeat) {
+            flight.ends_ms = flight.ends_ms.min(now_ms + TRUST_MS);
+        }
     }
 
     #[inline]
@@ -86,11 +85,13 @@ impl Fetching {
     }
 
     /// Records an ask as sent, and gives it its ID.
-    pub fn sent(&mut self, mut ask: Pending, later_from: Ticket, anonymous: bool) -> u64 {
+    pub fn sent(&mut self, mut ask: Pending, anonymous: bool) -> u64 {
         ask.id = self.random.below(ID_LIMIT);
         let is_repeat = self.flight.is_some();
         self.failures += u32::from(is_repeat);
-        self.flight = Some(Flight { id: ask.id, sent_ms: ask.sent_ms, later_from, is_repeat });
+        // A registry too busy to answer in time is not helped by being asked as often again.
+        let ends_ms = ask.sent_ms + if is_repeat { 2 * FLIGHT_MS } else { FLIGHT_MS };
+        self.flight = Some(Flight { id: ask.id, ends_ms, is_repeat });
         if anonymous {
             self.anonymous_spent_until_ms = self.anonymous_spent_until_ms.max(ask.sent_ms) + ANONYMOUS_GAP_MS;
         }

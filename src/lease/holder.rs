@@ -158,7 +158,7 @@ impl Holder {
             let hand = self.hand.as_mut().filter(|_| (1..least_unserved).contains(&count));
             // IDs a little past the lead are quicker to wait out than to fetch.
             let run = hand.and_then(|hand| {
-                let latest = need.latest.max(need.now + hand.lead_ticks + span(&hand.packing, QUICK_MS));
+                let latest = need.latest + span(&hand.packing, QUICK_MS);
                 hand.take(Need { count, floor, asked_in, latest, ..need })
             });
             if let Some(run) = run {
@@ -178,7 +178,7 @@ impl Holder {
     /// Cheap enough for every call.
     #[inline]
     fn may_want_lease(&self, now_ms: u64) -> bool {
-        self.queue.may_ask(now_ms)
+        self.queue.fetching.may_ask(now_ms)
             && (!self.queue.waiting.is_empty() || now_ms >= self.background_from_ms && self.wants(now_ms).any())
     }
 
@@ -215,7 +215,7 @@ impl Holder {
         let from_tick = self.hand.as_ref().map_or(0, |hand| hand.packing.tick_of(floor.unwrap_or(self.last_id)) + 1);
         let (Wants { standing, span_ms, busy, .. }, follows) = (wants, wants.follows.cloned());
         let pending = Pending { id: 0, sent_ms: now_ms, covers_below, count, standing, busy };
-        let id = self.queue.sent(pending, anonymous);
+        let id = self.queue.fetching.sent(pending, anonymous);
         Some(Ask { protocol: PROTOCOL, id, count, standing, busy, from_tick, span_ms, follows, anonymous })
     }
 
@@ -239,8 +239,12 @@ impl Holder {
             self.time_asked_ms = ask.sent_ms;
         }
         let is_ahead = self.ms_too_early(self.last_id).is_some_and(|ms| ms > PATIENCE_MS / 2);
-        if is_ahead && let Some(need) = self.need(0, 0) {
-            self.overrun = Some(Overrun { reached, noticed: need.now });
+        let now = self.need(0, 0).map_or(0, |need| need.now);
+        if is_ahead {
+            self.overrun = Some(Overrun { reached, noticed: now });
+        } else if let Some(Overrun { noticed, .. }) = &mut self.overrun {
+            // Time may have been set back again, and the creep must not stand still until it returns.
+            *noticed = now.min(*noticed);
         }
         self.background_from_ms = match () {
             _ if lacks_standing || self.is_overrun() => now_ms + NO_STANDING_MS,
@@ -360,7 +364,10 @@ impl Holder {
         if tick <= need.latest {
             return 0;
         }
-        hand.packing.unix_ms_of(tick - hand.lead_ticks).saturating_sub(self.queue.clock.reference_unix_ms())
+        let due = tick - hand.lead_ticks;
+        let crept = |Overrun { reached, noticed }: &Overrun| noticed + due.saturating_sub(*reached) * OVERRUN_SLOWDOWN;
+        let due = self.overrun.as_ref().map_or(due, crept).min(due);
+        hand.packing.unix_ms_of(due).saturating_sub(self.queue.clock.reference_unix_ms())
     }
 
     /// The same, if it is too long for a lease to be asked for above `id`.

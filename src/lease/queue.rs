@@ -11,7 +11,7 @@
 
 use std::collections::VecDeque;
 
-use super::fetching::{Fetching, Pending};
+use super::fetching::Fetching;
 use super::time::HolderClock;
 use crate::{Error, error};
 
@@ -110,17 +110,8 @@ impl Queue {
         }
         self.waiting.push_back(Waiter { ticket, count, floor, anonymous, began_ms, began_awake_ms });
         self.next_ticket += 1;
+        self.fetching.joined(began_ms);
         ticket
-    }
-
-    #[inline]
-    pub fn may_ask(&self, now_ms: u64) -> bool {
-        self.fetching.may_ask(self.waiting.back().map(|newest| newest.ticket), now_ms)
-    }
-
-    /// Records an ask as sent, and gives it its ID.
-    pub fn sent(&mut self, ask: Pending, anonymous: bool) -> u64 {
-        self.fetching.sent(ask, self.next_ticket, anonymous)
     }
 
     /// Refuses the calls that have waited for 3 s. `missing` is what did not come, like "lease came from the registry".

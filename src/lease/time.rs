@@ -1,6 +1,6 @@
 //! The registry's time, and how a holder follows it. Uniqueness depends on neither.
 
-use super::SHORT_MS;
+use super::LONG_MS;
 
 /// The registry's time: its host's clock, except that it never steps back.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,10 +20,10 @@ impl ReferenceClock {
         if host_unix_ms >= self.unix_ms {
             self.unix_ms = host_unix_ms;
         } else if host_unix_ms > self.host_unix_ms {
-            // Standing still until the host caught up would refuse every batch meanwhile. The cap keeps a host clock
-            // that jumps back and forth from pushing the reference ever further ahead.
+            // Standing still until the host caught up would refuse every batch meanwhile. The cap is as far as a
+            // holder can have gone on its lease, and keeps a host clock that jumps back and forth from pushing further.
             let dropped = host_unix_ms / Self::SLEW - self.host_unix_ms / Self::SLEW;
-            self.unix_ms += (host_unix_ms - self.host_unix_ms - dropped).min(SHORT_MS);
+            self.unix_ms += (host_unix_ms - self.host_unix_ms - dropped).min(LONG_MS);
         }
         self.host_unix_ms = host_unix_ms;
         self.unix_ms

@@ -128,7 +128,7 @@ fn a_later_call_is_served_though_the_fetch_in_flight_has_died() {
     });
     let ask = ask.flatten().next().unwrap();
     pair.answer(ask);
-    assert_eq!((pair.poll().served.len(), pair.now_unix_ms - T), (2, 2000));
+    assert_eq!((pair.poll().served.len(), pair.now_unix_ms - T), (2, 2500));
 }
 
 #[test]
@@ -188,4 +188,21 @@ fn ready_gives_100_ids_at_once_whatever_the_lead() {
         let ids: Vec<_> = (0..100).map(|_| pair.holder.mint_in_hand(pair.reading()).unwrap().first_id()).collect();
         assert!(unix_ms(ids[99]) <= pair.now_unix_ms + max_lead_ms.max(2), "a lead of {max_lead_ms}");
     }
+}
+
+#[test]
+fn with_no_lead_a_jump_ahead_costs_a_short_wait_and_no_refusal() {
+    let mut pair = Pair::with(Settings { max_lead_ms: 0, ..settings("7") });
+    pair.call(1);
+    pair.skew_ms = 400_000;
+    let ids: Vec<_> = (0..20).map(|_| pair.call(1).0).collect();
+    assert!(ids.is_sorted() && pair.now_unix_ms < T + 1000, "{} ms", pair.now_unix_ms - T);
+}
+
+#[test]
+fn a_registry_whose_clock_stepped_back_keeps_pace_with_a_quiet_holder() {
+    let mut registry = registry(settings("7"), 1);
+    let mut now_at = |host_unix_ms| registry.grant(&crate::long(), host_unix_ms).unwrap().now_unix_ms;
+    assert_eq!([now_at(T), now_at(T - 3_600_000)], [T, T]);
+    assert_eq!(now_at(T - 3_600_000 + 320_000), T + 315_000, "it runs 1/64 slow");
 }
