@@ -40,6 +40,7 @@ for (const major of [20, 24]) {
       join(condaPrefix(`node-${major}`, [`nodejs=${major}`], `This test needs Node.js ${major}.`), "bin/node");
     for (const file of ["esm.js", "cjs.cjs"]) assert.equal(run(node, [file]), "ok discord");
     assert.match(run(node, ["node_modules/.bin/edgeflake", "new", "--node", "1"]), /^\d{18,19}$/);
+    assert.match(run(node, ["deoptimise.js"]), /^invalidated/);
   });
 }
 

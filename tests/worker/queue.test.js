@@ -1,7 +1,6 @@
 // The client under bursts, stalls, stops and broken answers.
 
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
 import { test } from "node:test";
 import { runInThisContext } from "node:vm";
 import { decode } from "edgeflake";
@@ -149,26 +148,4 @@ test("waiting calls", async (t) => {
     clock.skewMs = 700_000;
     assert.throws(ids.take, refusal("NOT_RESERVED", /ready/));
   });
-});
-
-// Node 20 inlines a call to an export that returns a bare JavaScript value, and aborts if it is deoptimised meanwhile.
-test("hot code that is invalidated during a call into the wasm does not abort Node", () => {
-  const script = `import { connect } from "edgeflake/client";
-    const options = { binding: { fetch: () => new Promise(() => {}) }, token: "t" };
-    const heat = async () => {
-      const ids = connect(options);
-      for (let nth = 0; nth < 30000; nth++) await Promise.race([ids.batch(2).catch(() => {}), 0]);
-    };
-    await heat();
-    const realNow = Date.now;
-    Object.defineProperty(Object.prototype, "fromTick", { set() { Date.now = () => realNow(); } });
-    await heat();
-    await Promise.race([connect(options).batch(2), 0]);
-    process.exit(0);`;
-  const node = process.env.npm_node_execpath ?? process.execPath;
-  const { status, stderr } = spawnSync(node, ["--input-type=module", "-e", script], {
-    encoding: "utf8",
-    timeout: 60_000,
-  });
-  assert.equal(status, 0, stderr);
 });
