@@ -2,7 +2,7 @@
 
 import { execFileSync } from "node:child_process";
 import { connect, sequence } from "edgeflake/client";
-import { figure, interleave, table } from "./lib/measure.js";
+import { figure, interleave, median, table } from "./lib/measure.js";
 import { startWorker, TOKEN } from "./lib/workers.js";
 
 const BURST = 100_000;
@@ -41,11 +41,11 @@ if (process.argv.length > 2) {
   try {
     const url = worker.urls.main;
     const rows = Object.keys(CLIENTS).map((kind) => {
-      /** @type {number[]} */
-      const figures = JSON.parse(
-        execFileSync(process.execPath, [import.meta.filename, kind, url], { encoding: "utf8" }),
-      );
-      return [kind, ...figures.map((value) => figure(value))];
+      const once = () => execFileSync(process.execPath, [import.meta.filename, kind, url], { encoding: "utf8" });
+      /** @type {number[][]} */
+      const runs = Array.from({ length: 7 }, () => JSON.parse(once()));
+      const [ms, mb, duplicates] = [0, 1, 2].map((column) => runs.map((figures) => figures[column]));
+      return [kind, figure(median(ms)), figure(median(mb)), Math.max(...duplicates)];
     });
     table("100,000 calls at once on a cold client", ["client", "CPU, ms", "peak memory, MB", "duplicates"], rows);
     const { ours, empty } = await interleave(

@@ -4,9 +4,9 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { workerModules } from "../scripts/lib/workerd.js";
 import { Workerd } from "../scripts/lib/workerd-process.js";
-import { figure, table } from "./lib/measure.js";
+import { figure, interleave, table } from "./lib/measure.js";
 
-const [NODES, STANDING_VALUES, GRANTS] = [256, 2048, 2000];
+const [NODES, STANDING_VALUES, ROUNDS, PER_ROUND] = [256, 2048, 21, 100];
 const [EPOCH_UNIX_MS, NOW_UNIX_MS] = [1_704_067_200_000, 1_800_000_000_000];
 const LAYOUT = "epoch=2024-01-01T00:00:00Z,tick=1ms,time:41,datacenter:5,machine:5,sequence:12";
 
@@ -74,20 +74,28 @@ try {
     INSERT INTO nodes SELECT node, 1, x'${state}' FROM each`,
   );
   /** @param {(nth: number) => object} askOf */
-  const measure = async (askOf, count = GRANTS) => {
-    const [bytes, before] = [await post("/bytes", ""), cpuMs()];
-    for (let nth = 0; nth < count; nth++) {
-      const answer = await post("/", JSON.stringify({ name: "registry", ask: askOf(nth) }));
+  const grant = (askOf, nth = 0) =>
+    async function send() {
+      const answer = await post("/", JSON.stringify({ name: "registry", ask: askOf(nth++) }));
       if (!answer.ok) throw new Error(JSON.stringify(answer));
-    }
-    return [figure((cpuMs() - before) / count, 2), figure(((await post("/bytes", "")) - bytes) / count)];
-  };
-  const rows = [["opening the registry, with its first grant", ...(await measure(() => long, 1))]];
-  await measure(() => long, 500);
-  for (const [name, askOf] of Object.entries(ASKS)) rows.push([name, ...(await measure(askOf))]);
-  const before = cpuMs();
-  for (let nth = 0; nth < GRANTS; nth++) await post("/bytes", "");
-  rows.push(["a request that the object answers with a constant", figure((cpuMs() - before) / GRANTS, 2), "0"]);
+    };
+  /** @param {() => Promise<unknown>} send */
+  const msEach = (send, count = PER_ROUND) =>
+    async function sample() {
+      const before = cpuMs();
+      for (let nth = 0; nth < count; nth++) await send();
+      return (cpuMs() - before) / count;
+    };
+  const openingMs = await msEach(grant(ASKS["a new holder"]), 1)();
+  const sends = Object.entries(ASKS).map(([name, askOf]) => /** @type {const} */ ([name, grant(askOf)]));
+  sends.push(["a constant from the object", () => post("/bytes", "")]);
+  const ms = await interleave(Object.fromEntries(sends.map(([name, send]) => [name, msEach(send)])), ROUNDS);
+  const rows = [["opening the registry", figure(openingMs), ""]];
+  for (const [name, send] of sends) {
+    const bytes = await post("/bytes", "");
+    await send();
+    rows.push([name, figure(ms[name], 2), figure((await post("/bytes", "")) - bytes)]);
+  }
   table("A grant on a nearly full pool", ["request", "CPU, ms", "bytes of state written"], rows);
 } finally {
   await server.dispose();

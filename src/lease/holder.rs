@@ -131,6 +131,7 @@ impl Holder {
         let now_ms = self.queue.advance(woke_ms, host_unix_ms);
         self.serve(None);
         let mut served: Vec<_> = self.readied.drain(..).map(|ticket| (ticket, None)).collect();
+        served.reserve(self.minted.len());
         while self.minted.front().is_some_and(|first| self.ms_beyond_lead(first.run.last_id()) == 0)
             && let Some(Minted { ticket, run, .. }) = self.minted.pop_front()
         {
@@ -253,6 +254,7 @@ impl Holder {
         };
         self.queue.succeeded();
         // Served here and in order, so that no later call can take the IDs that were fetched for them.
+        self.minted.reserve(self.queue.waiting.len());
         self.serve(Some(ask));
         while let Some(index) = self.minted.iter().rposition(|call| self.would_hang(call, now_ms))
             && let Some(Minted { ticket, run, .. }) = self.minted.remove(index)
