@@ -304,10 +304,11 @@ impl Holder {
         self.hand.iter().flat_map(Hand::leases)
     }
 
-    /// How far the latest ID is ahead of the registry's time.
+    /// How far the latest ID is ahead of the registry's time, or 0 before that time is known.
     pub fn lead_ms(&self) -> u64 {
         let latest = |hand: &Hand| hand.packing.unix_ms_of(hand.packing.tick_of(self.last_id));
-        self.hand.as_ref().map_or(0, latest).saturating_sub(self.queue.clock.reference_unix_ms())
+        let hand = self.hand.as_ref().filter(|_| self.time_asked_ms > 0);
+        hand.map_or(0, latest).saturating_sub(self.queue.clock.reference_unix_ms())
     }
 
     #[inline]

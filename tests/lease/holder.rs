@@ -206,3 +206,8 @@ fn a_registry_whose_clock_stepped_back_keeps_pace_with_a_quiet_holder() {
     assert_eq!([now_at(T), now_at(T - 3_600_000)], [T, T]);
     assert_eq!(now_at(T - 3_600_000 + 320_000), T + 315_000, "it runs 1/64 slow");
 }
+
+#[test]
+fn a_holder_that_has_not_minted_has_no_lead() {
+    assert_eq!(Holder::new(Some(Layout::default()), 0, 1).lead_ms(), 0);
+}
