@@ -75,7 +75,7 @@ It asks for what is not given.
       throw new Failure(EXIT.failed, `the project could not be written: ${(error as Error).message}`);
     }
     await print(`Wrote ${name}, on datacenter ${datacenter}. Its IDs hold times from ${epochYear} to ${epochYear + LAYOUT_YEARS}.
-If older rows are to get IDs of their own dates, run this again with --oldest YEAR before the first deploy.
+If older rows are to get IDs of their own dates, start again in an empty folder with --oldest YEAR.
 
   cd ${given}
   npm install
