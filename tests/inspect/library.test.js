@@ -9,6 +9,7 @@ import { idType } from "edgeflake/typed";
 import { DISCORD, SHEETS, seededBelow, TWEET, WORKBOOK } from "./support.js";
 
 const PRESETS = "default snowid safe53 twitter discord instagram mastodon sonyflake sonyflake2 tsid linkedin tiktok";
+const NOW = Date.UTC(2026, 5);
 const refusal = (code, message) => (error) => {
   assert.ok(error instanceof EdgeflakeError);
   assert.equal(error.code, code);
@@ -141,10 +142,7 @@ test("no text traps the wasm", () => {
 });
 
 test("prefer puts one's own layout first, and leaves a link to its platform", () => {
-  const [prefer, now] = [
-    "epoch=2025-01-01T00:00:00Z,tick=10ms,time:38,region:4,host:10,sequence:11",
-    Date.UTC(2026, 5),
-  ];
+  const [prefer, now] = ["epoch=2025-01-01T00:00:00Z,tick=10ms,time:38,region:4,host:10,sequence:11", NOW];
   const id = new Snowflake({ layout: prefer, node: 5, clock: () => now - 9e9 }).next();
   const [own, linked] = inspect(`${id}\n<@${DISCORD}>`, { prefer, now }).map(({ readings }) => readings[0]);
   assert.deepEqual([own.format, own.unixMs, own.fields.host, linked.format], [prefer, now - 9e9, 5, "discord"]);
@@ -153,8 +151,8 @@ test("prefer puts one's own layout first, and leaves a link to its platform", ()
 
 test("a typed ID has its prefix as its role, and a sealed one never has a date", () => {
   const [plain, sealed] = [idType("ord"), idType("ord", { keys: ["5a".repeat(32)] })];
-  const ids = new Snowflake({ node: 9 }).batch(5000);
-  const [{ role, readings }] = inspect(`{"next":"/orders/${plain.format(ids[0])}"}`);
+  const ids = new Snowflake({ node: 9, clock: () => NOW }).batch(4096);
+  const [{ role, readings }] = inspect(`{"next":"/orders/${plain.format(ids[0])}"}`, { now: NOW });
   assert.deepEqual([role, readings[0].id, readings[0].unixMs], ["ord", `${ids[0]}`, decode(ids[0]).unixMs]);
   const texts = [...ids].map((id) => sealed.format(id));
   for (const text of [texts.join("\n"), JSON.stringify(texts.map((id) => ({ id })))]) {
@@ -166,6 +164,30 @@ test("a typed ID has its prefix as its role, and a sealed one never has a date",
     texts.filter((text) => !/sealed/.test(inspect(text)[0]?.warnings[0].message)),
     [],
   );
+});
+
+test("a sealed ID is named as one even where it does not look random, and a long name is not", () => {
+  const sealed = idType("ord", { keys: ["5a".repeat(32)] });
+  for (const text of ["ord_5sALNTmenezheepafcqjdu", "ord_1XDLBRoociwrrGRYUPHERC", "ord_66FDDuylimfYIVCEFCERba"]) {
+    assert.ok(sealed.is(text));
+    const entries = inspect(text).map(({ readings, warnings }) => [readings, warnings[0].code]);
+    assert.deepEqual(entries, [[[], "NO_TIME"]], text);
+  }
+  assert.deepEqual(inspect("get_CustomerOrderHistoryV2"), []);
+});
+
+test("base62 is still found once it no longer begins with a zero", () => {
+  for (const year of [2031, 2040, 2060]) {
+    const now = Date.UTC(year, 0);
+    for (const id of new Snowflake({ node: 247, clock: () => now }).batch(3)) {
+      const code = toBase62(id);
+      assert.notEqual(code[0], "0");
+      for (const text of [`${id}\n${code}`, `${id} is ${code} in base62`, `${id} is at /orders/ord_${code}`]) {
+        const read = inspect(text, { now }).map(({ readings: [{ format, unixMs }] }) => [format, unixMs]);
+        assert.deepEqual(read, Array(2).fill(["default", now]), text);
+      }
+    }
+  }
 });
 
 const inNode = (script, ...flags) =>

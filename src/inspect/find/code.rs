@@ -129,7 +129,9 @@ impl Line<'_> {
             _ if is_told && text.len() <= base62::LEN && (text[0].is_ascii_digit() || looks_random(text)) => {
                 (BASE62.read_u64(text)?, standing)
             }
-            _ if may_be_code && (!is_asked || text[0] == b'0') => return self.base62_or_shortcode(span, &key, meant),
+            _ if may_be_code && (!is_asked || self.is_padded(text)) => {
+                return self.base62_or_shortcode(span, &key, meant);
+            }
             _ => return None,
         };
         Some(self.open(span, id, &key, standing, Written::Code))
@@ -146,6 +148,12 @@ impl Line<'_> {
 
     fn could_be(&self, preset: Preset, id: u64) -> bool {
         id >= SURE_ID && self.is_possible(preset, id)
+    }
+
+    /// Whether the word begins as our padded base62 does: with `0` until May 2030, and then with the digits reached.
+    pub(super) fn is_padded(&self, text: &[u8]) -> bool {
+        let is_reached = || BASE62.read_u64(text).is_some_and(|id| self.could_be(Preset::Default, id));
+        text.len() == base62::LEN && (text[0] == b'0' || text[0].is_ascii_digit() && is_reached())
     }
 
     /// Under a given layout, any word of the right length is an ID. One that could be a head or a name must show more.
@@ -168,7 +176,7 @@ impl Line<'_> {
     /// Any short word is a number in these alphabets, so only the layouts that use them are tried.
     fn base62_or_shortcode(&mut self, span: Range<usize>, key: &Key, meant: bool) -> Option<Candidate> {
         let text = &self.text[span.clone()];
-        let padded = text.len() == base62::LEN && text[0] == b'0';
+        let padded = self.is_padded(text);
         let likely = match (padded, meant) {
             (true, true) => !HEX.spells(text),
             (true, false) => looks_random(text) && self.link.is_none() && !self.is_in_a_jumble(&span),

@@ -109,7 +109,8 @@ impl Line<'_> {
         let candidate = match body.len() {
             TYPEID_SUFFIX_LEN if chosen.is_none_or(|chosen| chosen == Wide::TypeId) => self.type_id(span, prefix, body),
             base62::LEN if is_typed && chosen.is_none() => self.typed(span, prefix, body),
-            SEALED_LEN if is_typed && self.is_alone(&span) && jumps(body) > 2 && BASE62.read(body).is_some() => {
+            // Any 128 bits may be a sealed ID, however they look. They begin with a digit, which a name seldom does.
+            SEALED_LEN if is_typed && self.is_alone(&span) && BASE62.read(body).is_some() => {
                 Some(Candidate::unreadable(span, WarningCode::NoTime, SEALED))
             }
             _ => None,
@@ -129,12 +130,12 @@ impl Line<'_> {
     fn typed(&mut self, span: Range<usize>, prefix: &[u8], code: &[u8]) -> Option<Candidate> {
         let id = BASE62.read_u64(code).filter(|id| id >> 63 == 0)?;
         let is_in_a_name = self.link.is_some_and(|link| link.site != Site::Unknown);
-        let standing = match code[0] {
-            _ if is_in_a_name => return None,
-            _ if self.format().is_some() && (code[0].is_ascii_digit() || looks_random(code)) => Standing::Named,
-            b'0' if !HEX.spells(code) => Standing::Named,
-            _ if has_both_cases(code) && jumps(code) > 0 => Standing::Unsure,
-            _ => return None,
+        let standing = match () {
+            () if is_in_a_name => return None,
+            () if self.format().is_some() && (code[0].is_ascii_digit() || looks_random(code)) => Standing::Named,
+            () if self.is_padded(code) && !HEX.spells(code) => Standing::Named,
+            () if has_both_cases(code) && jumps(code) > 0 => Standing::Unsure,
+            () => return None,
         };
         let key = self.key(&span);
         // The type is the best name of its group, wherever it stands.
