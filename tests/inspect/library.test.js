@@ -6,10 +6,10 @@ import { runInThisContext } from "node:vm";
 import { decode, EdgeflakeError, Snowflake, toBase62, ulid, uuidV4, uuidV7 } from "edgeflake";
 import { inspect } from "edgeflake/inspect";
 import { idType } from "edgeflake/typed";
+import { NOW } from "./exports.js";
 import { DISCORD, SHEETS, seededBelow, TWEET, WORKBOOK } from "./support.js";
 
 const PRESETS = "default snowid safe53 twitter discord instagram mastodon sonyflake sonyflake2 tsid linkedin tiktok";
-const NOW = Date.UTC(2026, 5);
 const refusal = (code, message) => (error) => {
   assert.ok(error instanceof EdgeflakeError);
   assert.equal(error.code, code);
@@ -142,7 +142,10 @@ test("no text traps the wasm", () => {
 });
 
 test("prefer puts one's own layout first, and leaves a link to its platform", () => {
-  const [prefer, now] = ["epoch=2025-01-01T00:00:00Z,tick=10ms,time:38,region:4,host:10,sequence:11", NOW];
+  const [prefer, now] = [
+    "epoch=2025-01-01T00:00:00Z,tick=10ms,time:38,region:4,host:10,sequence:11",
+    Date.UTC(2026, 5),
+  ];
   const id = new Snowflake({ layout: prefer, node: 5, clock: () => now - 9e9 }).next();
   const [own, linked] = inspect(`${id}\n<@${DISCORD}>`, { prefer, now }).map(({ readings }) => readings[0]);
   assert.deepEqual([own.format, own.unixMs, own.fields.host, linked.format], [prefer, now - 9e9, 5, "discord"]);
@@ -151,7 +154,7 @@ test("prefer puts one's own layout first, and leaves a link to its platform", ()
 
 test("a typed ID has its prefix as its role, and a sealed one never has a date", () => {
   const [plain, sealed] = [idType("ord"), idType("ord", { keys: ["5a".repeat(32)] })];
-  const ids = new Snowflake({ node: 9, clock: () => NOW }).batch(4096);
+  const ids = new Snowflake({ node: 9, clock: () => NOW, maxLeadMs: 1 }).batch(5000);
   const [{ role, readings }] = inspect(`{"next":"/orders/${plain.format(ids[0])}"}`, { now: NOW });
   assert.deepEqual([role, readings[0].id, readings[0].unixMs], ["ord", `${ids[0]}`, decode(ids[0]).unixMs]);
   const texts = [...ids].map((id) => sealed.format(id));
