@@ -119,7 +119,7 @@ impl Reading {
             name: field.name(),
             bits: field.bits(),
             value: (self.low >> field.shift() & field.max()).into(),
-            intact: field.shift() >= self.lost_bits.into(),
+            intact: field.shift() >= u32::from(self.lost_bits),
         });
         let of_wide = self.format.wide().map_or(&[][..], |format| wide::fields(format, self.bits()));
         of_layout.chain(of_wide.iter().map(|&(name, bits, shift)| Part {

@@ -88,7 +88,7 @@ fn doubt_small_groups_in_noise(verdicts: &mut [Verdict], groups: &[Group]) {
         scattered += if matches!(verdict.pattern, Pattern::Scattered) { count } else { 0 };
         all += count;
     }
-    if scattered > MOST_IN_MIXED_LIST.into() && scattered * 4 >= all {
+    if scattered > u64::from(MOST_IN_MIXED_LIST) && scattered * 4 >= all {
         for verdict in verdicts.iter_mut().filter(|verdict| verdict.is_small && !verdict.is_shown) {
             if matches!(verdict.pattern, Pattern::Alike { .. }) {
                 (verdict.pattern, verdict.leader) = (Pattern::Scattered, None);

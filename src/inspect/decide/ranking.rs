@@ -15,7 +15,7 @@ impl Ranking {
 
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = (usize, Reason)> {
-        self.places[..self.len.into()].iter().map(|(index, reason)| (usize::from(*index), *reason))
+        self.places[..usize::from(self.len)].iter().map(|(index, reason)| (usize::from(*index), *reason))
     }
 
     #[inline]
@@ -38,7 +38,7 @@ impl Ranking {
     pub fn for_member(&self, rivals: u8, id: u64, claims: &Claims) -> Option<Self> {
         let mut ranking = Self::EMPTY;
         for (place, (index, reason)) in self.iter().enumerate() {
-            if place >= rivals.into() && ranking.len >= 2 {
+            if place >= usize::from(rivals) && ranking.len >= 2 {
                 break;
             } else if claims.list[index].fits(id) {
                 ranking.push(index, reason);
