@@ -7,6 +7,8 @@ export { Sequence } from "./index.js";
 const rig = {
   /** "running"; "between I/O", as on Cloudflare; or "stopped". */
   clock: "running",
+  /** Stops the clock at this time. */
+  stoppedAtUnixMs: null,
   skewMs: 0,
   /** "up", "down", "overloaded" or "silent". */
   objects: "up",
@@ -27,7 +29,7 @@ const rig = {
   copiesEnv: false,
 };
 
-const [realNow, realSetTimeout] = [Date.now, setTimeout];
+const [realNow, realSetTimeout, realClearTimeout] = [Date.now, setTimeout, clearTimeout];
 let lastReading = realNow();
 function afterIo() {
   if (rig.clock !== "stopped") lastReading = realNow();
@@ -45,13 +47,36 @@ Date.now = () => {
     rig.trap = false;
     throw new WebAssembly.RuntimeError("unreachable");
   }
-  return (rig.clock === "running" ? realNow() : lastReading) + rig.skewMs;
+  return (rig.stoppedAtUnixMs ?? (rig.clock === "running" ? realNow() : lastReading)) + rig.skewMs;
 };
-globalThis.setTimeout = (callback, ms) =>
-  realSetTimeout(() => {
+
+/** When each unanswered call to an object began. No timer fires meanwhile, so a slow machine is no outage. */
+const underWay = new Map();
+/** A call can die with its request, unseen. Keeping it alive would hide a missing `waitUntil`. */
+const DEAD_MS = 10_000;
+const timers = new Map();
+let timerCount = 0;
+globalThis.setTimeout = (callback, ms) => {
+  const id = ++timerCount;
+  const start = () => timers.set(id, realSetTimeout(fire, ms));
+  const fire = () => {
+    if ([...underWay.values()].some((unixMs) => realNow() - unixMs < DEAD_MS)) return start();
+    timers.delete(id);
     afterIo();
     callback();
-  }, ms);
+  };
+  start();
+  return id;
+};
+globalThis.clearTimeout = (id) => {
+  realClearTimeout(timers.get(id));
+  timers.delete(id);
+};
+
+function holdingTimers(reply) {
+  underWay.set(reply, realNow());
+  return reply.finally(() => underWay.delete(reply));
+}
 
 const namespace = (real) => ({
   getByName: (name, options) => ({
@@ -62,9 +87,9 @@ const namespace = (real) => ({
       if (rig.objects === "down") throw Object.assign(new Error("Network connection lost."), { retryable: true });
       if (rig.objects === "overloaded")
         throw Object.assign(new Error("Durable Object is overloaded."), { overloaded: true });
-      const response = await real.getByName(name, options).fetch(...request);
+      const response = await holdingTimers(real.getByName(name, options).fetch(...request));
       const delayMs = rig.objects === "silent" ? 60_000 : rig.replyDelayMs;
-      if (delayMs > 0) await new Promise((resolve) => setTimeout(resolve, delayMs));
+      if (delayMs > 0) await new Promise((resolve) => realSetTimeout(resolve, delayMs));
       afterIo();
       stop = stopCaller;
       return response;
@@ -101,7 +126,11 @@ export default {
       SEQUENCES: namespace(env.SEQUENCES),
       RATE_LIMITER: rig.allowance === null ? undefined : limiter,
     };
-    stop = () => context.abort();
+    stop = () => {
+      // Nothing is left to see the end of its calls.
+      underWay.clear();
+      context.abort();
+    };
     return worker.fetch(request, rig.copiesEnv ? { ...riggedEnv } : riggedEnv, context);
   },
 };

@@ -8,9 +8,19 @@ export const TOKEN = "a-token-for-tests";
 export const POOL = { DATACENTER_ID: "7", MACHINE_ID: "23" };
 export const authorized = { authorization: `Bearer ${TOKEN}` };
 const agent = new Agent({ keepAlive: true });
+const idleSince = new WeakMap();
+agent.on("free", (socket) => idleSince.set(socket, performance.now()));
+
+/** workerd closes a connection that has been idle for 5 s, and a request that crosses that close is reset. */
+function closeIdleSockets() {
+  for (const socket of Object.values(agent.freeSockets).flat()) {
+    if (performance.now() - idleSince.get(socket) > 250) socket.destroy();
+  }
+}
 
 /** A request by node:http, which costs a fraction of `fetch`. */
 export function call(url, { body, ...options } = {}) {
+  closeIdleSockets();
   return new Promise((resolve, reject) => {
     const outgoing = request(url, { agent, timeout: 20_000, ...options }, (response) => {
       const chunks = [];
@@ -66,7 +76,7 @@ export async function deploy(t, options = {}) {
 export const lease = async ({ get }, ask = {}) =>
   (await get("/v1/leases", { method: "POST", headers: authorized, body: JSON.stringify({ protocol: 1, ...ask }) }))
     .json;
-/** The Worker's log lines so far. */
+/** The Worker's log lines so far. A line can arrive after its answer, but not after `kill()`. */
 export const events = ({ log }) =>
   log
     .split("\n")

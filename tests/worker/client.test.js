@@ -7,6 +7,7 @@ import { promisify } from "node:util";
 import { decode, EdgeflakeError } from "edgeflake";
 import { connect } from "edgeflake/client";
 import { assertRising, refusal } from "../support/ids.js";
+import { holdTimers, stopClock } from "../support/time.js";
 import { call, deploy, TOKEN } from "../support/workerd.js";
 
 /** A binding that passes requests to `url`, through `alter`. */
@@ -24,6 +25,8 @@ function bindingTo(url, alter = (send) => send()) {
 test("the client", async (t) => {
   const server = await deploy(t, { rigged: true });
   const { url } = server;
+  const realFetch = fetch;
+  holdTimers(t);
 
   await t.test("is lazy, and mints locally on the deployment's node", async () => {
     const binding = bindingTo(url);
@@ -122,6 +125,7 @@ test("the client", async (t) => {
   });
 
   await t.test("gives up on a server that never answers", async (t) => {
+    t.mock.method(globalThis, "fetch", realFetch);
     const silent = createServer(() => {}).listen(0, "127.0.0.1");
     await once(silent, "listening");
     t.after(() => silent.close().closeAllConnections());
@@ -130,17 +134,15 @@ test("the client", async (t) => {
   });
 
   await t.test("mints through an outage until its lease ends, fails, and recovers by itself", async (t) => {
-    let skewMs = 0;
-    const realNow = Date.now;
-    t.mock.method(Date, "now", () => realNow() + skewMs);
+    const clock = stopClock(t);
     const leased = connect({ url, token: TOKEN });
     const ids = [await leased.next()];
     await server.kill();
-    for (skewMs of [5000, 300_000, 595_000]) ids.push(await leased.next());
-    skewMs = 601_000;
+    for (clock.skewMs of [5000, 300_000, 595_000]) ids.push(await leased.next());
+    clock.skewMs = 601_000;
     await assert.rejects(leased.next(), { ...refusal("UNAVAILABLE", /not reached/), retryAfterMs: 1000 });
     await server.redeploy();
-    await server.rig({ skewMs });
+    await server.rig({ skewMs: clock.skewMs });
     ids.push(await leased.next());
     assertRising(ids);
   });

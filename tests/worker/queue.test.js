@@ -6,10 +6,12 @@ import { runInThisContext } from "node:vm";
 import { decode } from "edgeflake";
 import { connect, sequence } from "edgeflake/client";
 import { assertRising, countDuplicates, refusal } from "../support/ids.js";
+import { holdTimers, stopClock } from "../support/time.js";
 import { authorized, deploy, TOKEN } from "../support/workerd.js";
 
 test("waiting calls", async (t) => {
-  const server = await deploy(t, { pool: { NODE_ID: "0-7" }, variables: { CLIENT_TOKEN: "an-app" } });
+  const server = await deploy(t, { rigged: true, pool: { NODE_ID: "0-7" }, variables: { CLIENT_TOKEN: "an-app" } });
+  holdTimers(t);
   /** Options for a client whose requests pass through `alter`, and are recorded in `sent`. */
   function through(alter = (send) => send()) {
     const sent = [];
@@ -19,11 +21,13 @@ test("waiting calls", async (t) => {
     };
     return { binding: { fetch, sent }, token: TOKEN };
   }
-  const moveClock = (t) => {
-    const [clock, realNow] = [{ skewMs: 0 }, Date.now];
-    t.mock.method(Date, "now", () => realNow() + clock.skewMs);
-    return clock;
-  };
+  /** Sends a request for a lease, and notes in `clock` how far the registry's time was ahead of it. */
+  async function noting(clock, send) {
+    const response = await send();
+    clock.registryAheadMs = (await response.clone().json()).nowUnixMs - Date.now();
+    return response;
+  }
+  const errorMs = (id, clock) => Math.abs(decode(id).unixMs - Date.now() - clock.registryAheadMs);
   const clients = {
     connect: (options) => connect(options),
     sequence: (options) => sequence({ ...options, name: "shared", start: 1 }),
@@ -47,7 +51,7 @@ test("waiting calls", async (t) => {
     });
 
     await t.test(`${kind}: a process that was itself stalled still tries`, async (t) => {
-      const clock = moveClock(t);
+      const clock = stopClock(t);
       const value = client(through()).next();
       clock.skewMs = 4000;
       await Promise.resolve();
@@ -122,14 +126,14 @@ test("waiting calls", async (t) => {
   });
 
   await t.test("whoever reserved gets IDs, however late, and in an outage too", async (t) => {
-    const clock = moveClock(t);
+    const clock = stopClock(t);
     let isDown = false;
-    const ids = connect(through((send) => (isDown ? Promise.reject(new Error("down")) : send())));
+    const ids = connect(through((send) => (isDown ? Promise.reject(new Error("down")) : noting(clock, send))));
     await ids.reserve(3);
     clock.skewMs = 11_000;
     await ids.reserve(2);
     const taken = Array.from({ length: 3 }, ids.take);
-    assert.ok(taken.every((id) => Math.abs(decode(id).unixMs - Date.now()) < 5000));
+    assert.ok(taken.every((id) => errorMs(id, clock) < 5000));
     [isDown, clock.skewMs] = [true, 700_000];
     taken.push(ids.take(), ids.take());
     assert.equal(countDuplicates([taken]), 0);
@@ -137,14 +141,15 @@ test("waiting calls", async (t) => {
   });
 
   await t.test("after ready(), take() mints with true times, and nothing is set aside", async (t) => {
-    const [clock, options] = [moveClock(t), through()];
+    const clock = stopClock(t);
+    const options = through((send) => noting(clock, send));
     const ids = connect(options);
     for (let nth = 0; nth < 1000; nth++) await ids.ready();
     assert.equal(options.binding.sent.length, 1);
     clock.skewMs = 9900;
     const taken = Array.from({ length: 100 }, ids.take);
     assertRising(taken.map(BigInt));
-    assert.ok(Math.abs(decode(taken[0]).unixMs - Date.now()) < 1000);
+    assert.ok(errorMs(taken[0], clock) < 1000);
     clock.skewMs = 700_000;
     assert.throws(ids.take, refusal("NOT_RESERVED", /ready/));
   });

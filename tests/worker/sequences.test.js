@@ -2,12 +2,14 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { sequence } from "edgeflake/client";
 import { assertRising, countDuplicates, refusal } from "../support/ids.js";
+import { holdTimers } from "../support/time.js";
 import { authorized, deploy, TOKEN } from "../support/workerd.js";
 
 const send = ({ get }, method, path, body) => get(`/v1/sequences/${path}`, { method, headers: authorized, body });
 
 test("sequences", async (t) => {
   const server = await deploy(t, { rigged: true });
+  holdTimers(t);
   const json = async (...request) => (await send(server, ...request)).json;
   const client = (name, options) => sequence({ url: server.url, token: TOKEN, name, ...options });
 
