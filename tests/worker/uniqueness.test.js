@@ -1,13 +1,15 @@
 import assert from "node:assert/strict";
 import { connect as connectSocket } from "node:net";
 import { test } from "node:test";
+import { setTimeout } from "node:timers";
 import { decode } from "edgeflake";
 import { connect } from "edgeflake/client";
-import { assertRising, countDuplicates, seeded } from "../support/ids.js";
+import { assertRising, countDuplicates, refusal, seeded } from "../support/ids.js";
+import { holdTimers } from "../support/time.js";
 import { call, deploy, TOKEN } from "../support/workerd.js";
 
 test("16 isolates on the one machine 7/23 give a million distinct IDs through SIGKILL", async (t) => {
-  const server = await deploy(t, { isolates: 16 });
+  const server = await deploy(t, { isolates: 16, rigged: true });
   const [lists, random] = [[], seeded(1)];
   let [total, requests, refused, restart] = [0, 0, 0, undefined];
 
@@ -47,7 +49,7 @@ test("leases given before SIGKILL are not given again, even when the clock comes
   const lists = [];
   const start = Date.now();
   for (let life = 0; life < 3; life++) {
-    await server.rig({ clock: "stopped", skewMs: start - Date.now() });
+    await server.rig({ stoppedAtUnixMs: start });
     lists.push((await server.get("/v1/ids?count=10000")).json.ids, (await server.get("/v1/ids?count=50")).json.ids);
     for (let nth = 0; nth < 5; nth++) lists.push((await server.get("/v1/ids?count=10000")).json.ids);
     await server.redeploy();
@@ -70,9 +72,11 @@ function hangUp(url, requestLine) {
 
 test("40 clients and 4 isolates share one node through SIGKILL, an unreachable registry and callers that hang up", async (t) => {
   const server = await deploy(t, { isolates: 4, rigged: true });
+  holdTimers(t);
   const [urls, lists, random] = [Object.values(server.urls), [], seeded(2)];
   const rigAll = (settings) => Promise.all(urls.map((_, isolate) => server.rig(settings, isolate)));
-  const clients = Array.from({ length: 40 }, (_, index) => connect({ url: urls[index % 4], token: TOKEN }));
+  const join = (url) => connect({ url, token: TOKEN });
+  const clients = Array.from({ length: 40 }, (_, index) => join(urls[index % 4]));
   const minted = clients.map(() => []);
 
   /** Every client and isolate makes `calls` calls. Gives how many failed. */
@@ -107,7 +111,12 @@ test("40 clients and 4 isolates share one node through SIGKILL, an unreachable r
   await underWay;
 
   await rigAll({ objects: "down" });
-  assert.ok((await round(2)) > 0, "the outage should be felt");
+  // The others may all have enough in hand to outlast it.
+  const newcomers = urls.map(join);
+  const felt = newcomers.map(({ next }) => assert.rejects(next(), refusal("UNAVAILABLE"), "the outage should be felt"));
+  await Promise.all([round(2), ...felt]);
+  clients.push(...newcomers);
+  minted.push(...newcomers.map(() => []));
   await rigAll({ objects: "up" });
   await round(1);
   assert.equal(await round(10), 0);
