@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { decode } from "edgeflake";
 import { countDuplicates } from "../support/ids.js";
+import { assertSince } from "../support/time.js";
 import { authorized, call, deploy, events, lease, stats } from "../support/workerd.js";
 
 const STALE = "2025-01-01T00:00:00Z";
@@ -16,7 +17,7 @@ test("renames and rollbacks repeat nothing and refuse nothing, even at one insta
   const named = (REGISTRY_NAME) => ({ REGISTRY_NAME, AFTER: STALE });
   for (const variables of [{}, named("second"), named("third"), {}, named("second"), {}]) {
     await server.redeploy({ variables: { ...variables, MAX_BATCH: "20000" } });
-    await server.rig({ clock: "stopped", skewMs: instant - Date.now() });
+    await server.rig({ stoppedAtUnixMs: instant });
     for (const count of [1, 20_000, 50, 20_000]) lists.push((await server.get(`/v1/ids?count=${count}`)).json.ids);
   }
   assert.equal(lists.flat().length, 6 * 40_051);
@@ -35,7 +36,8 @@ test("each name keeps its first layout, and a layout that comes back goes on fro
   const first = (await lease(server, { count: 1_000_000, fromTick: Number.MAX_SAFE_INTEGER })).batch;
   const twitter = { REGISTRY_NAME: "second", AFTER: STALE, LAYOUT: "twitter" };
   await server.redeploy({ variables: twitter });
-  assert.ok(Math.abs(decode((await server.get("/v1/id")).json.id, { layout: "twitter" }).unixMs - Date.now()) < 10_000);
+  const start = Date.now();
+  assertSince(decode((await server.get("/v1/id")).json.id, { layout: "twitter" }).unixMs, start);
   await server.redeploy({ variables: { ...twitter, LAYOUT: "default" } });
   assert.match((await server.get("/v1/id")).json.detail, /^LAYOUT: .*2010-11-04/);
   await server.redeploy();
@@ -83,7 +85,8 @@ test("two servers given one storage directory do not answer the same sequence va
 
   const values = [];
   const taker = async ({ get }) => {
-    for (let nth = 0; nth < 400; nth++) {
+    // How many takes lose the race for the storage is up to the scheduler.
+    for (let nth = 0; nth < 400 || (values.length <= 400 && nth < 10_000); nth++) {
       const { json } = await get("/v1/sequences/orders", { method: "POST", headers: authorized });
       if (json?.first) values.push(json.first);
     }

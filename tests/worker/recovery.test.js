@@ -8,6 +8,8 @@ import { deploy } from "../support/workerd.js";
 for (const fault of ["stop", "trap"]) {
   test(`a ${fault} at any reading of the clock, in the Worker or its registry, leaves the next request sound`, async (t) => {
     const server = await deploy(t, { rigged: true, pool: { NODE_ID: "1" } });
+    // On a running clock, a pause of the process decides whether a lost fetch is repeated before its call gives up.
+    await server.rig({ clock: "stopped" });
     const lists = [];
     let [struck, failed, skewMs] = [0, 0, 0];
     for (const path of ["/v1/id", "/v1/ids?count=10000", "/healthz"]) {

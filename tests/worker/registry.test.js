@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { decode } from "edgeflake";
 import { assertRising, countDuplicates } from "../support/ids.js";
+import { assertSince } from "../support/time.js";
 import { call, deploy, events, lease, stats } from "../support/workerd.js";
 
 for (const clock of ["between I/O", "stopped"]) {
@@ -41,6 +42,7 @@ test("an isolate used every 10 s never waits for the registry", async (t) => {
 for (const objects of ["down", "overloaded", "silent"]) {
   test(`with the registry ${objects}, IDs come until the lease ends, then 503, then come again`, async (t) => {
     const server = await deploy(t, { rigged: true });
+    await server.rig({ clock: "stopped" });
     const ids = [(await server.get("/v1/id")).json.id];
     await server.rig({ objects, skewMs: 595_000 });
     ids.push((await server.get("/v1/id")).json.id);
@@ -54,6 +56,7 @@ for (const objects of ["down", "overloaded", "silent"]) {
     ids.push((await server.get("/v1/id")).json.id);
     assertRising(ids.map(BigInt));
     assert.deepEqual((await stats(server)).isolate.refusals, { UNAVAILABLE: 1 });
+    await server.kill();
     assert.ok(
       events(server).some(({ event, code, status }) => event === "refused" && code === "UNAVAILABLE" && status === 503),
     );
@@ -68,8 +71,10 @@ test("an isolate whose clock is an hour out follows the registry's, and says so"
     [0, 0],
   ]) {
     await server.rig({ skewMs }, isolate);
-    assert.ok(Math.abs(decode((await call(`${server.urls[isolate]}/v1/id`)).json.id).unixMs - Date.now()) < 10_000);
+    const start = Date.now();
+    assertSince(decode((await call(`${server.urls[isolate]}/v1/id`)).json.id).unixMs, start);
   }
+  await server.kill();
   assert.equal(events(server).filter(({ event, code }) => event === "clock" && code === "SKEW").length, 2);
 });
 
@@ -80,6 +85,7 @@ test("the registry's time does not step back with its clock, across a restart ei
   await server.redeploy();
   assert.ok((await lease(server)).nowUnixMs >= nowUnixMs);
   assert.ok((await stats(server)).registry.hostBehindMs > 500_000);
+  await server.kill();
   assert.ok(events(server).some(({ event, code }) => event === "clock" && code === "BEHIND"));
 });
 

@@ -4,17 +4,19 @@ import { decode, fromBase62 } from "edgeflake";
 import { decodeTime } from "ulid";
 import { version } from "uuid";
 import { assertRising } from "../support/ids.js";
+import { assertSince } from "../support/time.js";
 import { authorized, deploy } from "../support/workerd.js";
 
 test("routes", async (t) => {
   const { get } = await deploy(t);
+  const start = Date.now();
 
   await t.test("/v1/id gives an ID of now, on the configured machine", async () => {
     const { json } = await get("/v1/id");
     assert.deepEqual(Object.keys(json), ["id"]);
     const { fields, unixMs } = decode(json.id);
     assert.deepEqual([fields.datacenter, fields.machine], [7, 23]);
-    assert.ok(Math.abs(unixMs - Date.now()) < 10_000);
+    assertSince(unixMs, start);
   });
 
   await t.test("warm and cold answers have the same headers", async () => {
@@ -72,7 +74,7 @@ test("routes", async (t) => {
     );
     assertRising(ulids);
     assertRising(v7);
-    assert.ok(Math.abs(decodeTime(ulids[0]) - Date.now()) < 10_000);
+    assertSince(decodeTime(ulids[0]), start);
     assert.deepEqual(
       [new Set(v4).size, new Set(v4.map(version)), new Set(v7.map(version))],
       [2000, new Set([4]), new Set([7])],

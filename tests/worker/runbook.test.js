@@ -5,6 +5,7 @@ import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { bounds, decode } from "edgeflake";
+import { assertSince } from "../support/time.js";
 import { deploy, lease, stats } from "../support/workerd.js";
 
 const mint = async ({ get }) => BigInt((await get("/v1/id")).json.id);
@@ -26,13 +27,14 @@ test("after a restore, AFTER holds back every lease until the old ones have ende
   await server.kill();
   cpSync(objects, backup, { recursive: true });
   await server.redeploy();
-  const old = (await lease(server)).standing;
+  const { standing: old, nowUnixMs } = await lease(server);
   const AFTER = (await stats(server)).registry.leasedUntil;
 
   await server.kill();
   rmSync(objects, { recursive: true });
   cpSync(backup, objects, { recursive: true });
   await server.redeploy({ variables: { AFTER } });
+  await server.rig({ stoppedAtUnixMs: nowUnixMs });
   const { status, json, headers } = await server.get("/v1/id");
   assert.ok(status === 503 && /AFTER/.test(json.detail) && headers["retry-after"] > 10);
   await server.rig({ skewMs: 31_000 });
@@ -62,8 +64,10 @@ test("a wrong first LAYOUT is replaced by one whose IDs are all greater, and by 
   assert.ok(status === 503 && /^AFTER holds back/.test(json.detail));
 
   await server.redeploy({ variables: { ...replacement, LAYOUT: "twitter" } });
+  const start = Date.now();
   const id = await mint(server);
-  assert.ok(id > old && Math.abs(decode(id, { layout: "twitter" }).unixMs - Date.now()) < 10_000);
+  assert.ok(id > old);
+  assertSince(decode(id, { layout: "twitter" }).unixMs, start);
 });
 
 test("a registry whose clock jumped a day ahead is replaced by one on other nodes", async (t) => {
@@ -76,5 +80,6 @@ test("a registry whose clock jumped a day ahead is replaced by one on other node
   const AFTER = new Date().toISOString();
   await server.redeploy({ pool: { NODE_ID: "1" }, variables: { REGISTRY_NAME: "second", AFTER } });
   const { node, unixMs } = decode(await mint(server));
-  assert.ok(node === 1 && Math.abs(unixMs - Date.now()) < 10_000);
+  assert.equal(node, 1);
+  assertSince(unixMs, Date.parse(AFTER));
 });
