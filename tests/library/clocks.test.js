@@ -18,7 +18,9 @@ function onDial(options = {}) {
   return [new Snowflake({ node: 1, clock, ...options }), dial];
 }
 
-test("call 4,097 at one reading waits, leads or fails, as configured", () => {
+test("call 4,097 at one reading waits, leads or fails, as configured", (t) => {
+  // Real time that passes between two readings of the dial would count as a stall of the dial.
+  t.mock.method(performance, "now", () => 0);
   const usedUp = (options) => {
     const [generator, dial] = onDial(options);
     assertRising(Array.from({ length: 4096 }, () => generator.next()));
