@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import axe from "axe-core";
 import { DISCORD } from "../inspect/support.js";
-import { clipboard, pageTest, press, shows } from "./support.js";
+import { clipboard, open, pageTest, press, toasted } from "./support.js";
 
 const STATES = {
   empty: () => {},
@@ -21,9 +21,9 @@ const STATES = {
     await page.selectOption("#format", "custom");
     await page.fill("#custom", "wrong");
   },
-  "the range tool": (page) => page.getByRole("link", { name: "Dates to IDs" }).click(),
+  "the range tool": (page) => open(page, "Dates to IDs"),
   "the designer": async (page) => {
-    await page.getByRole("link", { name: "Design a layout" }).click();
+    await open(page, "Design a layout");
     await page.fill("#epoch-id", DISCORD);
     await page.fill("#epoch-time", "2020-01-01");
   },
@@ -74,7 +74,7 @@ pageTest("the keyboard alone decodes, sorts, opens a row and copies", async (pag
   await activate("Time");
   await activate(DISCORD);
   await activate("Copy the Unix time");
-  await shows(page, "#toast", "Copied");
+  await toasted(page, "Copied");
   assert.equal(await clipboard(page), "1462015105796");
 });
 

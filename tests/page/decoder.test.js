@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { Snowflake } from "edgeflake";
 import { inspect } from "edgeflake/inspect";
 import { DISCORD, SHEETS, TWEET, WORKBOOK } from "../inspect/support.js";
-import { clipboard, column, download, NOW, pageTest, pick, press, shows, WWW } from "./support.js";
+import { clipboard, column, download, NOW, pageTest, pick, press, shows, toasted, WWW } from "./support.js";
 
 const discordAt = (time) => `${(BigInt(Date.parse(time) - 1420070400000) << 22n) + 131073n}`;
 const THREE = ["2020-01-03T00:00Z", "2016-01-01T00:00Z", "2020-01-01T00:00Z"].map(discordAt);
@@ -101,7 +101,7 @@ pageTest("values copy, and a share link brings the paste back", async (page) => 
   const link = await clipboard(page);
   assert.equal(new URL(link).search, "");
   await press(page, "Clear");
-  assert.doesNotMatch(page.url(), /q=/);
+  assert.doesNotMatch(await page.evaluate(() => location.href), /q=/);
   await page.selectOption("#zone", "UTC");
   await page.goto("about:blank");
   await page.goto(link);
@@ -109,7 +109,7 @@ pageTest("values copy, and a share link brings the paste back", async (page) => 
   assert.equal(await page.inputValue("textarea"), text);
   await page.fill("textarea", `${DISCORD}\n`.repeat(500));
   await press(page, "Share link");
-  await shows(page, "#toast", "too much text");
+  await toasted(page, "too much text");
 });
 
 pageTest("exports hold every digit, and nothing that a spreadsheet rounds or runs", async (page) => {

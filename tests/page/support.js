@@ -34,6 +34,24 @@ after(async () => {
   server?.close();
 });
 
+/** Runs in the page. A write to the clipboard ends after its click, and a toast may be gone before a test can look. */
+function watch() {
+  const { clipboard } = navigator;
+  const writeText = clipboard?.writeText.bind(clipboard);
+  if (clipboard) {
+    clipboard.writeText = (text) => {
+      globalThis.copying = writeText(text);
+      return globalThis.copying;
+    };
+  }
+  globalThis.toasts = [];
+  addEventListener("DOMContentLoaded", () => {
+    const toast = document.getElementById("toast");
+    const note = () => globalThis.toasts.push(toast.textContent);
+    if (toast) new MutationObserver(note).observe(toast, { childList: true });
+  });
+}
+
 /** A test on a fresh page in Berlin at `NOW`. It fails on any error or breach of the CSP, and any other request. */
 export function pageTest(name, body, options = {}) {
   test(name, { skip: noChromium }, async () => {
@@ -51,6 +69,7 @@ export function pageTest(name, body, options = {}) {
     });
     try {
       await context.clock.setFixedTime(NOW);
+      await context.addInitScript(watch);
       const page = await context.newPage();
       await page.goto(url);
       await body(page);
@@ -62,7 +81,10 @@ export function pageTest(name, body, options = {}) {
 }
 
 export const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
-export const clipboard = (page) => page.evaluate(() => navigator.clipboard.readText());
+export const clipboard = (page) =>
+  page.evaluate(() => Promise.allSettled([globalThis.copying]).then(() => navigator.clipboard.readText()));
+export const toasted = (page, part) =>
+  page.waitForFunction((part) => globalThis.toasts.some((text) => text.includes(part)), part);
 export const column = (page, name) => page.locator(`tr.row td.${name}`).allInnerTexts();
 
 /** Waits until the element's text, with its white space folded, holds each of the parts. */
@@ -81,7 +103,13 @@ export async function download(page, name) {
   return readFileSync(await file.path(), "utf8");
 }
 
-export const open = (page, name) => page.getByRole("link", { name }).click();
+/** A screen follows the address in a later event than the click. */
+export async function open(page, name) {
+  const link = page.getByRole("link", { name });
+  await link.click();
+  await link.and(page.locator("[aria-current=page]")).waitFor();
+}
+
 export const pick = (page, buffer) => page.setInputFiles("#file", { name: "ids.csv", mimeType: "text/csv", buffer });
 export const formats = (page) => page.locator("td.format span:first-child").allInnerTexts();
 

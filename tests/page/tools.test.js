@@ -85,6 +85,7 @@ pageTest("each screen has its title, and its state in the address, after Back an
   }
   assert.deepEqual([titles.size, await page.inputValue("#designer-preset")], [3, ""]);
   await page.goto(`${page.url().split("#")[0]}#format=twitter`);
+  await page.locator("#format").waitFor();
   assert.equal(await page.inputValue("#format"), "twitter");
 });
 
