@@ -20,9 +20,9 @@ const NO_WRITER = { max_worker_processes: 0 };
 const BOTH = "SELECT edgeflake_generate() AS server, snowid_generate(1) AS table";
 
 test("after running far ahead, SIGKILL and recovery, the next ID exceeds all earlier ones", async (t) => {
-  let { server, db } = await freshServer(t);
+  let { server, db } = await freshServer(t, { clockUnixMs: NOON });
   await db.run("CREATE TABLE rows (id bigint PRIMARY KEY DEFAULT snowid_generate(1))");
-  await until("a lead of half a minute", async () => unixMsOf(await runAhead(db, 1, 200)) > Date.now() + 30_000);
+  assert.ok(unixMsOf(await runAhead(db, 1, 1250)) > NOON + 30_000);
   await db.run("INSERT INTO rows SELECT FROM generate_series(1, 1000)");
   const last = await db.value("SELECT snowid_generate(1)");
 
@@ -30,7 +30,7 @@ test("after running far ahead, SIGKILL and recovery, the next ID exceeds all ear
   assert.match(server.log(), /automatic recovery in progress/);
   assert.ok((await db.value("INSERT INTO rows DEFAULT VALUES RETURNING id")) > last);
   assert.equal(await db.value("SELECT count(*) FROM rows"), 1001n);
-  assert.ok(unixMsOf(await db.value("SELECT edgeflake_generate()")) <= Date.now(), "it keeps to its own mark");
+  assert.ok(unixMsOf(await db.value("SELECT edgeflake_generate()")) <= NOON, "it keeps to its own mark");
 });
 
 test("the same holds when one backend is killed and the postmaster recovers", async (t) => {

@@ -6,7 +6,7 @@ import { chmodSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { test } from "node:test";
 import { handOver } from "../scripts/lib/sandbox.js";
-import { freshServer, idOf, NOON_UNIX_MS as NOON, restart, session } from "./support/servers.js";
+import { freshServer, idOf, NOON_UNIX_MS as NOON, restart, session, until } from "./support/servers.js";
 import { framed, statePath, writeState } from "./support/state-file.js";
 
 /** Node 5, IDs made, and marks 500 ms and a minute past noon. Every later release must open these very bytes. */
@@ -72,11 +72,13 @@ test("while a write hangs, IDs below the mark flow, and the wait for one above c
   const draft = `${statePath(server)}.tmp`;
   execFileSync("mkfifo", [draft]);
   handOver(draft, server.sandbox.user);
-  const timesOut = (each) =>
-    each.refuses("SET LOCAL statement_timeout = 50; SELECT edgeflake_generate()", "57014", /statement timeout/);
-  const sessions = [db, await session(server)];
+  const next = "SELECT edgeflake_generate()";
+  const [observer, ...sessions] = [await session(server), db, await session(server)];
   // One takes the lock and hangs, and the other waits for it.
-  const attempts = sessions.map((each) => timesOut(each).then(() => each));
+  const attempts = sessions.map((each) => each.refuses(next, "57014", /user request/).then(() => each));
+  const waiting = `SELECT pid FROM pg_stat_activity WHERE query = '${next}' AND wait_event_type = 'Extension'`;
+  const pid = await until("a session to wait", async () => (await observer.rows(waiting))[0]?.pid);
+  await observer.run("SELECT pg_cancel_backend($1)", [pid]);
   const waiter = await Promise.race(attempts);
   assert.equal(await waiter.value("SELECT snowid_generate(1)"), idOf(NOON, 1, 1));
 
@@ -84,7 +86,7 @@ test("while a write hangs, IDs below the mark flow, and the wait for one above c
   await readFile(draft);
   await ended;
   rmSync(draft);
-  assert.equal(await db.value("SELECT edgeflake_generate()"), idOf(NOON, 1, 2));
+  assert.equal(await db.value(next), idOf(NOON, 1, 2));
 });
 
 test("without preloading, decoding works and the rest says what is missing", async (t) => {
