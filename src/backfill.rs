@@ -1,12 +1,15 @@
 use std::collections::HashMap;
+use std::sync::{MutexGuard, PoisonError};
 
-use crate::generator::cursor::Minter;
 use crate::layout::Tick;
+use crate::nodes::{self, SharedTally};
 use crate::{Clock, Error, Id, Layout, SystemClock, error, iso8601};
 
-/// Gives old rows distinct IDs that bear their own times, in any order. The same calls give the same IDs.
+/// Gives old rows distinct IDs that bear their own times, in any order.
 ///
-/// It needs a node that no generator or pool uses or ever used, and remembers each tick that it has used.
+/// It needs a node that no generator or pool uses or ever used. Backfills of one process on that node go on from one
+/// another, so the process remembers each tick that they have used. A later process needs their IDs as
+/// [`taken`](Self::taken), or it gives the same IDs for the same calls.
 ///
 /// ```
 /// use edgeflake::{Backfill, Layout};
@@ -18,18 +21,18 @@ use crate::{Clock, Error, Id, Layout, SystemClock, error, iso8601};
 /// assert_eq!(layout.decode(second).unix_ms(), 1_560_000_000_000);
 ///
 /// let mut resumed = Backfill::new(layout, 800)?.taken([first, second]);
-/// assert_eq!(resumed.at(1_560_000_000_000)?, old.at(1_560_000_000_000)?);
+/// assert!(resumed.at(1_560_000_000_000)? > second);
 /// # Ok::<(), edgeflake::Error>(())
 /// ```
 #[derive(Debug)]
 pub struct Backfill {
     layout: Layout,
     node: u64,
-    tally: HashMap<Tick, u64>,
+    tally: SharedTally,
 }
 
 impl Backfill {
-    /// A backfill on `node` that has given out nothing.
+    /// A backfill on `node`.
     ///
     /// # Errors
     ///
@@ -38,16 +41,13 @@ impl Backfill {
     /// this process has.
     pub fn new(layout: Layout, node: u64) -> Result<Self, Error> {
         layout.check_mintable()?;
-        if Minter::is_shared(layout.packing(), layout.node_bits(node)?) {
-            return Err(error!(InvalidArgument, "a generator of this process has node {node}; backfill on another"));
-        }
-        Ok(Self { layout, node, tally: HashMap::new() })
+        Ok(Self { tally: nodes::share_tally(&layout, node)?, layout, node })
     }
 
     /// Resumes after the IDs of an earlier run, in any order. Those of other nodes are passed over.
     #[must_use]
-    pub fn taken(mut self, ids: impl IntoIterator<Item = Id>) -> Self {
-        ids.into_iter().for_each(|id| skip(&self.layout, self.node, &mut self.tally, id));
+    pub fn taken(self, ids: impl IntoIterator<Item = Id>) -> Self {
+        ids.into_iter().for_each(|id| skip(&self.layout, self.node, &mut *self.tally(), id));
         self
     }
 
@@ -57,7 +57,11 @@ impl Backfill {
     ///
     /// [`InvalidArgument`](crate::ErrorCode::InvalidArgument) for a time in the future or outside the layout's life.
     pub fn at(&mut self, unix_ms: u64) -> Result<Id, Error> {
-        place(&self.layout, self.node, &mut self.tally, unix_ms)
+        place(&self.layout, self.node, &mut *self.tally(), unix_ms)
+    }
+
+    fn tally(&self) -> MutexGuard<'_, HashMap<Tick, u64>> {
+        self.tally.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

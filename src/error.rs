@@ -34,9 +34,11 @@ pub enum ErrorCode {
     ClockStalled,
     /// The clock reads earlier than the layout's epoch. Set the clock, or correct the epoch.
     ClockBeforeEpoch,
+    /// A copy of this process may have the same node. See [`Builder::exclusive`](crate::Builder::exclusive).
+    NodeNotExclusive,
 }
 
-const NAMES: [(ErrorCode, &str); 15] = [
+const NAMES: [(ErrorCode, &str); 16] = [
     (ErrorCode::InvalidArgument, "INVALID_ARGUMENT"),
     (ErrorCode::InvalidId, "INVALID_ID"),
     (ErrorCode::InvalidLayout, "INVALID_LAYOUT"),
@@ -52,6 +54,7 @@ const NAMES: [(ErrorCode, &str); 15] = [
     (ErrorCode::ClockRollback, "CLOCK_ROLLBACK"),
     (ErrorCode::ClockStalled, "CLOCK_STALLED"),
     (ErrorCode::ClockBeforeEpoch, "CLOCK_BEFORE_EPOCH"),
+    (ErrorCode::NodeNotExclusive, "NODE_NOT_EXCLUSIVE"),
 ];
 
 impl ErrorCode {

@@ -4,6 +4,7 @@
 mod backfill;
 pub mod base62;
 mod clock;
+mod copies;
 mod error;
 mod generator;
 mod id;
@@ -13,7 +14,9 @@ pub mod iso8601;
 mod layout;
 #[doc(hidden)]
 pub mod lease;
+mod nodes;
 mod run;
+mod shard;
 #[cfg(feature = "typed")]
 pub mod typed;
 #[cfg(feature = "wide")]
@@ -25,6 +28,7 @@ pub use error::{Error, ErrorCode};
 pub use generator::{Builder, Generator, MAX_BATCH, OnRollback, Stats};
 pub use id::{Id, is_id};
 pub use layout::{Decoded, Field, FieldKind, Layout};
+pub use shard::shard;
 
 /// The parts beneath [`Generator`], for hosts that keep the state or wait in their own way. Outside the contract.
 #[doc(hidden)]

@@ -52,12 +52,17 @@ impl Source {
     /// and [`LayoutExhausted`](crate::ErrorCode::LayoutExhausted) for a time past 48 bits.
     pub fn ulid(&mut self, unix_ms: u64) -> Result<Ulid, Error> {
         self.last_ulid = if checked(unix_ms)? > self.last_ulid.timestamp_ms() || self.last_ulid.is_nil() {
-            Ulid::from_parts(unix_ms, self.random()?)
+            self.ulid_at(unix_ms)?
         } else {
             // An overflow of the random part carries into the time, which keeps the order.
             Ulid(self.last_ulid.0.checked_add(1).ok_or_else(exhausted)?)
         };
         Ok(self.last_ulid)
+    }
+
+    /// A ULID that bears `unix_ms`, for an old row. It takes no part in the order of the others.
+    pub fn ulid_at(&mut self, unix_ms: u64) -> Result<Ulid, Error> {
+        Ok(Ulid::from_parts(checked(unix_ms)?, self.random()?))
     }
 
     /// A random UUID.
@@ -81,6 +86,12 @@ impl Source {
         let spread = (value >> 62 & 0xfff) << 64 | value & ((1 << 62) - 1);
         let [_, _, _, _, _, _, bytes @ ..] = spread.to_be_bytes();
         Ok(uuid::Builder::from_unix_timestamp_millis(unix_ms, &bytes).into_uuid())
+    }
+
+    /// A time-ordered UUID that bears `unix_ms`, for an old row. It takes no part in the order of the others.
+    pub fn uuid_v7_at(&mut self, unix_ms: u64) -> Result<Uuid, Error> {
+        let [_, _, _, _, _, _, bytes @ ..] = self.random()?.to_be_bytes();
+        Ok(uuid::Builder::from_unix_timestamp_millis(checked(unix_ms)?, &bytes).into_uuid())
     }
 
     fn random(&mut self) -> Result<u128, Error> {

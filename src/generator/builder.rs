@@ -4,7 +4,8 @@ use std::time::Duration;
 use super::Generator;
 use super::cursor::Minter;
 use super::step::{OnRollback, Options, Rules};
-use crate::{Clock, Error, Id, Layout, SystemClock};
+use crate::copies::forks;
+use crate::{Clock, Error, Id, Layout, SystemClock, copies, nodes};
 
 /// A [`Generator`]'s options. Made by [`Generator::builder`].
 #[derive(Clone, Debug)]
@@ -15,6 +16,7 @@ pub struct Builder<C = SystemClock> {
     options: Options,
     clock: C,
     own_cursor: bool,
+    exclusive: bool,
 }
 
 fn saturating_ms(duration: Duration) -> u64 {
@@ -23,7 +25,8 @@ fn saturating_ms(duration: Duration) -> u64 {
 
 impl Builder {
     pub(super) fn new(node: u64) -> Self {
-        Self { layout: Layout::default(), node, options: Options::default(), clock: SystemClock, own_cursor: false }
+        let (layout, options) = (Layout::default(), Options::default());
+        Self { layout, node, options, clock: SystemClock, own_cursor: false, exclusive: false }
     }
 }
 
@@ -61,20 +64,37 @@ impl<C: Clock> Builder<C> {
         self
     }
 
+    /// Your word that no copy of this process mints on the node.
+    ///
+    /// Without it, [`NodeNotExclusive`](crate::ErrorCode::NodeNotExclusive) is the answer on a platform that runs one
+    /// configuration many times, such as Lambda, Cloud Run or Cloudflare Workers, and in a forked child.
+    pub fn exclusive(mut self, exclusive: bool) -> Self {
+        self.exclusive = exclusive;
+        self
+    }
+
     /// Another clock, for tests. The generator then shares its cursor with no other.
     pub fn clock<D: Clock>(self, clock: D) -> Builder<D> {
-        Builder { layout: self.layout, node: self.node, options: self.options, clock, own_cursor: true }
+        let Self { layout, node, options, exclusive, .. } = self;
+        Builder { layout, node, options, clock, own_cursor: true, exclusive }
     }
 
     /// Makes the generator, without reading the clock.
     ///
     /// # Errors
     ///
-    /// [`InvalidLayout`](crate::ErrorCode::InvalidLayout) for a layout without a sequence, and
-    /// [`InvalidArgument`](crate::ErrorCode::InvalidArgument) for a node or option that does not fit the layout.
+    /// [`InvalidLayout`](crate::ErrorCode::InvalidLayout) for a layout without a sequence,
+    /// [`InvalidArgument`](crate::ErrorCode::InvalidArgument) for a node or option that does not fit the layout, or a node
+    /// that a backfill of this process has, and [`NodeNotExclusive`](crate::ErrorCode::NodeNotExclusive).
     pub fn build(self) -> Result<Generator<C>, Error> {
-        let rules = Rules::new(&self.layout, self.node, self.options)?;
-        let minter = if self.own_cursor { Minter::private(rules) } else { Minter::shared(rules) };
-        Ok(Generator { minter, clock: self.clock, layout: self.layout, node: self.node, waits: AtomicU64::new(0) })
+        let Self { layout, node, options, clock, own_cursor, exclusive } = self;
+        let minter = Minter::private(Rules::new(&layout, node, options)?);
+        if !exclusive {
+            copies::check_platform()?;
+        }
+        let (minter, fork_depth) =
+            if own_cursor { (minter, forks::depth()) } else { nodes::share_cursor(&layout, node, minter)? };
+        let fork_depth = if exclusive { u32::MAX } else { fork_depth };
+        Ok(Generator { minter, clock, layout, node, fork_depth, waits: AtomicU64::new(0) })
     }
 }

@@ -1,15 +1,14 @@
 //! Applies [`Rules::step`] to state that threads, or processes, share without a lock.
 
+use std::sync::Arc;
 #[cfg(not(edgeflake_loom))]
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
-use std::sync::{Arc, Mutex, PoisonError};
 
 #[cfg(edgeflake_loom)]
 use loom::sync::atomic::AtomicU64;
 
 use super::step::{OnRollback, Reach, Rules, State, Step, Wait};
-use crate::layout::Packing;
 use crate::run::Run;
 use crate::{Error, Id};
 
@@ -152,12 +151,6 @@ pub(super) struct Cursor {
     pub flipped_to: AtomicU64,
 }
 
-/// A node's bits, and its layout.
-type Key = (u64, Packing);
-
-/// The process's cursors, sorted by key.
-static CURSORS: Mutex<Vec<(Key, Arc<Cursor>)>> = Mutex::new(Vec::new());
-
 /// Rules and a cursor: a generator without a clock or a way to wait.
 #[derive(Clone, Debug)]
 pub struct Minter {
@@ -174,24 +167,9 @@ impl Minter {
         Self { rules, cursor: Arc::new(Cursor { first: Lane::default(), others, flipped_to: AtomicU64::new(0) }) }
     }
 
-    /// A minter on the process's one cursor for this layout and node. That cursor is never dropped, since a generator
-    /// made later must go on from it.
-    pub fn shared(rules: Rules) -> Self {
-        let key = (rules.node_bits, rules.packing);
-        let mut cursors = CURSORS.lock().unwrap_or_else(PoisonError::into_inner);
-        match cursors.binary_search_by(|(known, _)| known.cmp(&key)) {
-            Ok(index) => Self { rules, cursor: Arc::clone(&cursors[index].1) },
-            Err(index) => {
-                let minter = Self::private(rules);
-                cursors.insert(index, (key, Arc::clone(&minter.cursor)));
-                minter
-            }
-        }
-    }
-
-    /// Whether [`shared`](Self::shared) was ever called for this layout and node.
-    pub(crate) fn is_shared(packing: Packing, node_bits: u64) -> bool {
-        CURSORS.lock().unwrap_or_else(PoisonError::into_inner).iter().any(|(key, _)| *key == (node_bits, packing))
+    /// The same rules, on the cursor of a minter of the same node.
+    pub(crate) fn on_cursor_of(self, other: Self) -> Self {
+        Self { rules: self.rules, cursor: other.cursor }
     }
 
     /// The rules it mints under.

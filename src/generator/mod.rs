@@ -15,6 +15,7 @@ pub use step::OnRollback;
 use step::{Reach, Wait};
 use wait::Deadline;
 
+use crate::copies::forks;
 use crate::run::Run;
 use crate::{Clock, Error, Id, Layout, SystemClock, error};
 
@@ -41,13 +42,16 @@ pub const MAX_BATCH: usize = 10_000_000;
 /// [`ClockBeforeEpoch`](crate::ErrorCode::ClockBeforeEpoch) or [`LayoutExhausted`](crate::ErrorCode::LayoutExhausted).
 /// Those that wait can also fail with [`ClockStalled`](crate::ErrorCode::ClockStalled), or with
 /// [`Unavailable`](crate::ErrorCode::Unavailable) where another generator has taken the node far ahead. The generator
-/// stays usable after any of them.
+/// stays usable after any of them. In a forked child they fail with
+/// [`NodeNotExclusive`](crate::ErrorCode::NodeNotExclusive).
 #[derive(Debug)]
 pub struct Generator<C = SystemClock> {
     minter: Minter,
     clock: C,
     layout: Layout,
     node: u64,
+    /// A process more forks deep than this is refused.
+    fork_depth: u32,
     waits: AtomicU64,
 }
 
@@ -80,6 +84,7 @@ impl<C: Clock> Generator<C> {
     /// The next ID. Blocks until the next tick if this one is used up and no lead is left.
     #[inline]
     pub fn next_id(&self) -> Result<Id, Error> {
+        forks::check(self.fork_depth)?;
         match self.minter.usual_id(|| self.clock.unix_ms()) {
             Ok(id) => Ok(id.into()),
             Err(taken) => self.unusual_id(taken),
@@ -169,6 +174,7 @@ impl<C: Clock> Generator<C> {
 
     #[inline(always)]
     fn claim(&self, count: u64, reach: Reach) -> Result<Claim, Error> {
+        forks::check(self.fork_depth)?;
         self.minter.claim(None, &|| self.clock.unix_ms(), count, reach)
     }
 

@@ -117,10 +117,8 @@ impl Packing {
     #[cold]
     fn before_epoch(&self, unix_ms: u64) -> Error {
         let (now, epoch) = (iso8601::format(unix_ms), iso8601::format(self.epoch_unix_ms));
-        error!(
-            ClockBeforeEpoch,
-            "the clock reads {now}, before the layout's epoch {epoch}; correct the clock or the epoch"
-        )
+        let advice = if unix_ms == 0 { "a Worker's does so in global scope" } else { "correct the clock or the epoch" };
+        error!(ClockBeforeEpoch, "the clock reads {now}, before the layout's epoch {epoch}; {advice}")
     }
 
     #[cold]

@@ -1,4 +1,5 @@
 use std::collections::HashSet;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use edgeflake::ErrorCode::{InvalidArgument, InvalidLayout, LayoutExhausted};
 use edgeflake::{Backfill, Clock, Generator, Id, Layout, SystemClock, is_id};
@@ -28,11 +29,30 @@ fn what_does_not_fit_is_refused() {
     refused(Backfill::new(default.clone(), 901).unwrap().at(soon), InvalidArgument, "in the future");
     refused(Backfill::new(layout("tiktok"), 1), InvalidLayout, "only decodes");
     Generator::new(902).unwrap();
-    refused(Backfill::new(default, 902), InvalidArgument, "has node 902");
+    refused(Backfill::new(default, 902), InvalidArgument, "a generator of this process has node 902");
+    refused(Generator::new(901), InvalidArgument, "a backfill of this process has node 901");
 
     let mut tiny = Backfill::new(layout("epoch=0,time:1,node:1,sequence:1"), 1).unwrap();
     assert_eq!([1, 1].map(|unix_ms| tiny.at(unix_ms).unwrap().get()), [6, 7]);
     refused(tiny.at(1), LayoutExhausted, "no IDs from");
+}
+
+#[test]
+fn backfills_of_one_node_go_on_from_one_another_in_any_thread() {
+    let fill = |name| {
+        let mut old = Backfill::new(layout(name), 903).unwrap();
+        (0..500).map(|nth| old.at(1_750_000_000_000 + nth % 7).unwrap()).collect::<Vec<_>>()
+    };
+    let lists = std::thread::scope(|scope| {
+        ["default", "default", "snowid"].map(|name| scope.spawn(move || fill(name))).map(|run| run.join().unwrap())
+    });
+    assert_eq!(lists.concat().into_iter().collect::<HashSet<_>>().len(), 1500);
+}
+
+/// A layout whose nodes this process has not used. Such layouts differ only in their epoch, so they mint the same bits.
+fn fresh_layout() -> Layout {
+    static EPOCH_UNIX_MS: AtomicU64 = AtomicU64::new(0);
+    layout(&format!("epoch={},tick=10ms,time:30,sequence:2,node:2", EPOCH_UNIX_MS.fetch_add(1, Relaxed)))
 }
 
 proptest! {
@@ -51,19 +71,20 @@ proptest! {
         cut: prop::sample::Index,
         node in 0..4_u64,
     ) {
-        let layout = layout("epoch=0,tick=10ms,time:30,sequence:2,node:2");
+        let layout = fresh_layout();
         let (mut whole, mut used) = (Backfill::new(layout.clone(), node).unwrap(), HashSet::from([Id::new(0)]));
         let mut ids = Vec::new();
-        for unix_ms in &times {
+        for unix_ms in times.iter().map(|ms| layout.epoch_unix_ms() + ms) {
             let mut candidates = (0..).map(|nth| layout.compose(unix_ms + nth / 4 * 10, node, nth % 4).unwrap());
             ids.push(candidates.find(|id| used.insert(*id)).unwrap());
-            prop_assert_eq!(whole.at(*unix_ms).ok(), ids.last().copied());
+            prop_assert_eq!(whole.at(unix_ms).ok(), ids.last().copied());
         }
         let cut = cut.index(times.len());
-        let of_another_node = layout.compose(0, node ^ 1, 3).unwrap();
+        let of_another_node = layout.compose(layout.epoch_unix_ms(), node ^ 1, 3).unwrap();
         let taken = ids[..cut].iter().rev().copied().chain([of_another_node]);
-        let mut resumed = Backfill::new(layout, node).unwrap().taken(taken);
-        let rest: Vec<_> = times[cut..].iter().map(|unix_ms| resumed.at(*unix_ms).unwrap()).collect();
+        let later = fresh_layout();
+        let mut resumed = Backfill::new(later.clone(), node).unwrap().taken(taken);
+        let rest: Vec<_> = times[cut..].iter().map(|ms| resumed.at(later.epoch_unix_ms() + ms).unwrap()).collect();
         prop_assert_eq!(rest, &ids[cut..]);
     }
 }

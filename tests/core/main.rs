@@ -5,6 +5,7 @@ mod clocks;
 mod endings;
 mod layouts;
 mod properties;
+mod shard;
 mod text;
 #[cfg(feature = "typed")]
 mod typed;

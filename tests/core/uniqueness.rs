@@ -36,8 +36,9 @@ fn eight_threads_on_one_generator_never_meet() {
 
 #[test]
 fn a_generator_made_for_each_call_goes_on_from_the_last_under_any_name_for_its_layout() {
-    let layouts: [Layout; 2] = ["default", "snowid"].map(|name| name.parse().unwrap());
-    let mint = |nth: usize| Generator::builder(4).layout(layouts[nth % 2].clone()).build().unwrap().next_id().unwrap();
+    let shorter = "epoch=2024-01-01,time:40,node:10,sequence:12";
+    let layouts: [Layout; 3] = ["default", "snowid", shorter].map(|name| name.parse().unwrap());
+    let mint = |nth: usize| Generator::builder(4).layout(layouts[nth % 3].clone()).build().unwrap().next_id().unwrap();
     assert!(rising(&(0..20_000).map(mint).collect::<Vec<_>>()));
 }
 

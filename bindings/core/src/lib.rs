@@ -37,3 +37,8 @@ pub fn from_base62(text: &str) -> Result<u64, Thrown> {
 pub fn to_base62(id: u64) -> Result<JsString, Thrown> {
     Ok(ascii::of_11(base62::encode(id.into()).as_bytes().try_into().unwrap_or_default()))
 }
+
+#[wasm_bindgen]
+pub fn shard_of(id: u64, count: u32) -> Result<u32, Thrown> {
+    Ok(edgeflake::shard(id.into(), count)?)
+}
