@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { bounds, decode, toBase62 } from "../../dist/esm/index.js";
+import { bounds, decode, shard, toBase62 } from "../../dist/esm/index.js";
 import { EPOCH_UNIX_MS, freshServer, idOf, NOON_UNIX_MS as NOON, session } from "./support/servers.js";
 
 const MAX_ID = 2n ** 63n - 1n;
@@ -185,3 +185,22 @@ for (const [name, open] of Object.entries({ "the extension": freshServer, "the p
     assert.equal(await db.value(query), 20000n);
   });
 }
+
+test("edgeflake_shard comes with an update from 0.1.0, and agrees with the package", async (t) => {
+  const { db } = await freshServer(t, { create: false });
+  await db.run(`CREATE EXTENSION edgeflake VERSION '0.1.0';
+    CREATE TABLE kept (id bigint DEFAULT edgeflake_generate());
+    INSERT INTO kept DEFAULT VALUES;
+    SELECT snowid_set_node(1);
+    ALTER EXTENSION edgeflake UPDATE;
+    INSERT INTO kept DEFAULT VALUES;
+    CREATE INDEX ON kept (edgeflake_shard(id, 4))`);
+  for (const count of [1, 2, 16, 1000, 2 ** 31 - 1]) {
+    assert.deepEqual(
+      await db.value("SELECT array_agg(edgeflake_shard(id, $2)) FROM unnest($1::bigint[]) id", [IDS, count]),
+      IDS.map((id) => shard(id, count)),
+    );
+  }
+  for (const args of ["1, 0", "1, -4", "-1, 4"])
+    await db.refuses(`SELECT edgeflake_shard(${args})`, "22023", /must be/);
+});

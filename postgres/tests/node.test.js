@@ -23,6 +23,9 @@ test("the node is 1 until set, and takes 0 to 1023 in every way that pg_snowid d
   for (const node of [-1, 1024, 65541]) {
     await db.refuses(`SELECT snowid_set_node(${node})`, "22023", new RegExp(`from 0 to 1023, not ${node}`));
   }
+  for (const missing of ["NULL", "NULL::smallint", "NULL::integer"]) {
+    await db.refuses(`SELECT snowid_set_node(${missing})`, "22023", /from 0 to 1023, not NULL/);
+  }
   await db.refuses("SELECT snowid_set_node('five')", "22P02", /five/);
   assert.equal(nodeOf(await db.value("SELECT snowid_generate(1)")), 9);
 });

@@ -15,14 +15,17 @@ fn snowid_get_node() -> i16 {
 }
 
 #[pg_extern]
-fn snowid_set_node(node: i16) {
-    snowid_set_node_integer(node.into());
+fn snowid_set_node(node: Option<i16>) {
+    snowid_set_node_integer(node.map(i32::from));
 }
 
 #[pg_extern]
-fn snowid_set_node_integer(node: i32) {
+fn snowid_set_node_integer(node: Option<i32>) {
     answer(|| {
         let max = SNOWID.max_node();
+        let Some(node) = node else {
+            return Err(refusal!(ERRCODE_INVALID_PARAMETER_VALUE, "node must be from 0 to {max}, not NULL"));
+        };
         let Some(node) = u16::try_from(node).ok().filter(|node| u64::from(*node) <= max) else {
             return Err(refusal!(ERRCODE_INVALID_PARAMETER_VALUE, "node must be from 0 to {max}, not {node}"));
         };

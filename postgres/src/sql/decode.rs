@@ -68,6 +68,16 @@ fn edgeflake_bounds(from: TimestampTz, to: TimestampTz, layout: Text<'_>, fcinfo
 }
 
 #[pg_extern]
+fn edgeflake_shard(id: i64, count: i32) -> i32 {
+    answer(|| {
+        if count < 1 {
+            return Err(refusal!(ERRCODE_INVALID_PARAMETER_VALUE, "count must be at least 1, not {count}"));
+        }
+        Ok(edgeflake::shard(values::id(id)?, count.cast_unsigned())?.cast_signed())
+    })
+}
+
+#[pg_extern]
 fn edgeflake_to_base62(id: i64) -> String {
     base62::encode(answer(|| values::id(id))).as_str().into()
 }
