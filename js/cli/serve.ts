@@ -1,33 +1,32 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, realpathSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
-import { connect, createServer, type Server } from "node:net";
-import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { shown } from "../src/arguments.js";
 import { isPrefixed, NAMES } from "../src/worker/variables.js";
 import { type Command, EXIT, Failure } from "./command.js";
+import { enter } from "./data.js";
 import { pageService, writeWorkerdConfig } from "./workerd.js";
 
 const inDist = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 
 export const serveCommand: Command = {
-  usage: "serve [--data DIRECTORY] [--ip ADDRESS] [--port PORT]",
+  usage: "serve [--new] [--data DIRECTORY] [--ip ADDRESS] [--port PORT]",
   summary: "Run the ID endpoint on this machine, with its storage on disk.",
   help: `
+  --new             creates the storage: give it on the first run, and never again
   --data DIRECTORY  where the registry and sequences are kept; edgeflake-data unless given
   --ip ADDRESS      127.0.0.1 unless given
   --port PORT       8787 unless given
 
 The Worker's variables come from the environment. It needs a pool that it alone owns, and the package workerd:
 
-  DATACENTER_ID=29 MACHINE_ID=0-31 edgeflake serve
+  DATACENTER_ID=29 MACHINE_ID=0-31 edgeflake serve --new
 `,
   values: ["data", "ip", "port"],
-  flags: [],
+  flags: ["new"],
   words: 0,
-  async run({ values }) {
+  async run({ values, flags }) {
     const { data = "edgeflake-data", ip = "127.0.0.1", port = "8787" } = Object.fromEntries(values);
     if (!/^\d+$/.test(port) || Number(port) > 65535) {
       throw new Failure(EXIT.usage, `--port must be from 0 to 65535, not ${shown(port)}`);
@@ -41,7 +40,7 @@ The Worker's variables come from the environment. It needs a pool that it alone 
       );
     }
     const binary = findWorkerd();
-    const { directory, lock } = await enter(data);
+    const { directory, lock } = await enter(data, flags.has("new"));
 
     const [name, address] = ["edgeflake", `${ip.includes(":") ? `[${ip}]` : ip}:${port}`];
     const modules = { "index.js": inDist("workerd/endpoint.js"), "worker.wasm": inDist("workerd/worker.wasm") };
@@ -66,34 +65,5 @@ function findWorkerd(): string {
   } catch (error) {
     const cause = (error as Error).message.split("\n")[0];
     throw new Failure(EXIT.failed, `serve needs workerd, Cloudflare's runtime; run: npm install workerd\n(${cause})`);
-  }
-}
-
-/** Makes the directory this process's own. The lock is a socket in it, which is live only while its owner is. */
-async function enter(data: string): Promise<{ directory: string; lock: Server }> {
-  try {
-    mkdirSync(data, { recursive: true });
-    const directory = realpathSync(data);
-    // A socket's path may be only about 100 bytes long.
-    process.chdir(directory);
-    const path = process.platform === "win32" ? join("\\\\?\\pipe", directory) : "server.lock";
-    const probe = connect(path);
-    const isHeld = await once(probe, "connect").then(
-      () => true,
-      () => false,
-    );
-    probe.destroy();
-    if (isHeld)
-      throw new Failure(
-        EXIT.failed,
-        `another server is using ${directory}; stop it, or give this one its own --data and pool`,
-      );
-    rmSync("server.lock", { force: true });
-    const lock = createServer((caller) => caller.destroy()).listen(path);
-    await once(lock, "listening");
-    return { directory, lock };
-  } catch (error) {
-    if (error instanceof Failure) throw error;
-    throw new Failure(EXIT.failed, `${data} cannot be used for storage: ${(error as Error).message}`);
   }
 }

@@ -5,6 +5,13 @@ import { join, relative } from "node:path";
 
 export const COMPATIBILITY_DATE = "2026-12-01";
 
+const CLASSES = { REGISTRY: "Registry", SEQUENCES: "Sequence" };
+const STORAGE = "objects";
+/** An object's file is named after this key, so another would start an empty registry. */
+const uniqueKey = (type: string) => `edgeflake-${type}`;
+/** Where workerd keeps the objects of each class, from the configuration's directory. */
+export const STORAGE_FOLDERS = Object.values(CLASSES).map((type) => join(STORAGE, uniqueKey(type)));
+
 /** One isolate. */
 export interface Service {
   name: string;
@@ -39,7 +46,7 @@ function serviceText(
 ) {
   const kind = (module: string) =>
     module.startsWith("www/") ? "data" : module.endsWith(".wasm") ? "wasm" : "esModule";
-  const classes = objectsOf ? Object.entries({ REGISTRY: "Registry", SEQUENCES: "Sequence" }) : [];
+  const classes = objectsOf ? Object.entries(CLASSES) : [];
   const bindings = [
     ...Object.entries(variables).map(([key, value]) => `(name = ${text(key)}, text = ${text(value)})`),
     ...secrets.map((key) => `(name = ${text(key)}, fromEnvironment = ${text(key)})`),
@@ -49,9 +56,8 @@ function serviceText(
         `(name = "${key}", durableObjectNamespace = (className = "${type}", serviceName = "${objectsOf}"))`,
     ),
   ];
-  // An object's file is named after its `uniqueKey`, so another key would start an empty registry.
   const namespaces = classes.map(
-    ([, type]) => `(className = "${type}", uniqueKey = "edgeflake-${type}", enableSql = true)`,
+    ([, type]) => `(className = "${type}", uniqueKey = "${uniqueKey(type)}", enableSql = true)`,
   );
   const hosting = `durableObjectNamespaces = [${namespaces}], durableObjectStorage = (localDisk = "storage"),`;
   const embedded = Object.entries(modules).map(
@@ -68,7 +74,7 @@ function serviceText(
  * @param directory A real path, without links.
  */
 export function writeWorkerdConfig(directory: string, services: Service[], v8Flags: string[] = []): string {
-  const storage = join(directory, "objects");
+  const storage = join(directory, STORAGE);
   mkdirSync(storage, { recursive: true });
   const sockets = services.flatMap(({ name, address }) =>
     address ? [`(name = ${text(name)}, address = ${text(address)}, http = (), service = ${text(name)})`] : [],

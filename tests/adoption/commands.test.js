@@ -3,12 +3,14 @@
 import assert from "node:assert/strict";
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { test } from "node:test";
 import { decode } from "edgeflake";
 import { unstable_readConfig } from "wrangler";
+import { root } from "../../scripts/lib/shell.js";
+import { assertSince } from "../support/time.js";
 import { call } from "../support/workerd.js";
 import { offline } from "../support/wrangler.js";
 import { project, run, scratch, visit } from "./support.js";
@@ -25,11 +27,13 @@ test("init writes a project that installs, mints, shows its page and deploys", (
   const directory = join(scratch, "My IDs");
   run("npm", ["install", "--prefer-offline", "--no-audit", "--no-fund"], directory);
 
+  const startUnixMs = Date.now();
   const { id, page, script } = visit(directory, "endpoint", ["npm", "run", "dev"]);
   const layout = page.match(/name="edgeflake-layout" content="(.*?)"/)[1];
   assert.match(layout, /^epoch=2019-01-01/);
   const { unixMs, fields } = decode(id, { layout });
-  assert.ok(Math.abs(unixMs - Date.now()) < 60_000 && script.length > 1000);
+  assertSince(unixMs, startUnixMs);
+  assert.ok(script.length > 1000);
   assert.deepEqual([fields.datacenter, fields.machine], [9, 30]);
   assert.match(offline(["npm", "run", "deploy", "--", "--dry-run"], directory), /DATACENTER_ID \("9"\)/);
 
@@ -70,33 +74,65 @@ test("serve says how to get workerd", () => {
   assert.ok(status === 1 && /npm install workerd/.test(stderr), stderr);
 });
 
-test("serve mints, and a second server on its directory stops for as long as the first one's workerd lives", async (t) => {
-  const cli = cliOf(project("server"));
-  const args = ["serve", "--data", join(scratch, "a directory with a long name".repeat(5)), "--port", "0"];
-  async function start() {
-    const server = spawn(process.execPath, [cli, ...args], { env, stdio: ["ignore", "ignore", "pipe"] });
-    t.after(() => server.kill());
-    for await (const line of createInterface(server.stderr)) {
-      const url = line.match(/Listening on (http:\S+)/)?.[1];
-      if (url) return { server, url };
-    }
-    assert.fail("it did not start");
-  }
-  const assertRefused = () => {
-    const { status, stderr } = edgeflake(args, { env, timeout: 30_000 }, cli);
-    assert.ok(status === 1 && /another server is using/.test(stderr), stderr);
-  };
+const withWorkerd = cliOf(project("server"));
 
-  const { server, url } = await start();
+async function start(t, args) {
+  const server = spawn(process.execPath, [withWorkerd, ...args], { env, stdio: ["ignore", "ignore", "pipe"] });
+  t.after(() => server.kill());
+  for await (const line of createInterface(server.stderr)) {
+    const url = line.match(/Listening on (http:\S+)/)?.[1];
+    if (url) return { server, url };
+  }
+  assert.fail("it did not start");
+}
+
+function assertRefused(args, words) {
+  const { status, stderr } = edgeflake(args, { env, timeout: 30_000 }, withWorkerd);
+  assert.ok(status === 1 && words.test(stderr), stderr);
+}
+
+test("serve refuses storage that is missing or lost, and --new refuses any that is there", async (t) => {
+  const data = join(scratch, "volume");
+  const args = ["serve", "--data", data, "--port", "0"];
+  const assertLost = () => assertRefused(args, /missing or empty.*add --new.*Lost storage/s);
+  const serveOnce = async (...flags) => {
+    const { server } = await start(t, [...args, ...flags]);
+    await Promise.all([once(server, "exit"), server.kill()]);
+  };
+  assertLost();
+  assert.ok(!existsSync(data));
+  mkdirSync(join(data, "lost+found"), { recursive: true });
+  assertLost();
+
+  await serveOnce("--new");
+  assertRefused([...args, "--new"], /already holds data/);
+  await serveOnce();
+  for (const lost of ["objects/edgeflake-Sequence", "objects"]) {
+    rmSync(join(data, lost), { recursive: true });
+    assertLost();
+  }
+  await serveOnce("--new");
+});
+
+test("serve opens the storage that a release wrote", async (t) => {
+  const data = join(scratch, "released");
+  cpSync(join(root, "tests/worker/released/plain"), join(data, "objects"), { recursive: true });
+  const { url } = await start(t, ["serve", "--data", data, "--port", "0"]);
+  assert.equal((await call(`${url}/healthz`)).status, 200);
+});
+
+test("serve mints, and a second server on its directory stops for as long as the first one's workerd lives", async (t) => {
+  const args = ["serve", "--data", join(scratch, "a directory with a long name".repeat(5)), "--port", "0"];
+  const { server, url } = await start(t, [...args, "--new"]);
   assert.equal(decode((await call(`${url}/v1/id`)).json.id).node, 5);
   assert.match((await call(url)).text, /<textarea/);
-  assertRefused();
+  assertRefused(args, /another server is using/);
   const workerd = Number(run("pgrep", ["-P", `${server.pid}`]));
   await Promise.all([once(server, "exit"), server.kill("SIGKILL")]);
   try {
-    assertRefused();
+    assertRefused(args, /another server is using/);
   } finally {
     await Promise.all([once(server.stderr.resume(), "close"), process.kill(workerd, "SIGKILL")]);
   }
-  assert.equal((await call(`${(await start()).url}/v1/id`)).status, 200);
+  assert.equal((await call(`${(await start(t, args)).url}/v1/id`)).status, 200);
 });
