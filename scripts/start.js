@@ -7,14 +7,19 @@ import { main, root, run, say } from "./lib/shell.js";
 import { useBuildTools } from "./lib/toolchain.js";
 import { wrangler } from "./lib/wrangler.js";
 
-function makeLocalToken() {
+/** Local runs have a registry of their own, so they get the nodes that wrangler.toml leaves them. */
+const POOL = "DATACENTER_ID=28\nMACHINE_ID=24-31\n";
+
+/** Adds to `.dev.vars` what it lacks. */
+function makeLocalVariables() {
   const file = join(root, ".dev.vars");
   const text = existsSync(file) ? readFileSync(file, "utf8") : "";
-  if (!/^\s*(export\s+)?API_TOKEN\s*=/m.test(text)) {
-    const line = `API_TOKEN=${randomBytes(24).toString("hex")}\n`;
-    appendFileSync(file, text === "" || text.endsWith("\n") ? line : `\n${line}`, { mode: 0o600 });
-  }
-  say("the local token is API_TOKEN in .dev.vars");
+  /** @param {string} names */
+  const has = (names) => new RegExp(`^\\s*(export\\s+)?(${names})\\s*=`, "m").test(text);
+  const token = `API_TOKEN=${randomBytes(24).toString("hex")}\n`;
+  const lines = (has("DATACENTER_ID|MACHINE_ID|NODE_ID") ? "" : POOL) + (has("API_TOKEN") ? "" : token);
+  if (lines) appendFileSync(file, text === "" || text.endsWith("\n") ? lines : `\n${lines}`, { mode: 0o600 });
+  say("the local pool, and the local token API_TOKEN, are in .dev.vars");
 }
 
 await main(() => {
@@ -24,6 +29,6 @@ await main(() => {
   useBuildTools();
   // wrangler builds too, but looks for the page's directory before it does.
   run("node", ["scripts/build.js", "worker", "page"]);
-  makeLocalToken();
+  makeLocalVariables();
   wrangler(["dev", ...unlessGiven("--ip", "127.0.0.1"), ...unlessGiven("--port", "8787"), ...args]);
 });

@@ -10,6 +10,7 @@ import { createInterface } from "node:readline";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { decode } from "edgeflake";
+import { unstable_readConfig } from "wrangler";
 import { root } from "../../scripts/lib/shell.js";
 import { launchChromium, noChromium } from "../support/chromium.js";
 import { authorized, call, deploy, POOL, TOKEN } from "../support/workerd.js";
@@ -28,7 +29,12 @@ test("npm start serves IDs, the page, and with its local token every route", (t)
     Object.values(answers).map(({ status }) => status),
     [200, 200, 405, 404, 201, 200],
   );
-  assert.equal(decode(JSON.parse(answers["GET /v1/id"].text).id).fields.datacenter, 31);
+  const { datacenter, machine } = decode(JSON.parse(answers["GET /v1/id"].text).id).fields;
+  const read = (env) => unstable_readConfig({ config: join(root, "wrangler.toml"), env });
+  for (const { vars } of [read(), read("staging"), read().previews]) {
+    const [first, last] = vars.MACHINE_ID.split("-").map(Number);
+    assert.ok(datacenter !== Number(vars.DATACENTER_ID) || machine < first || machine > last, "its pool is its own");
+  }
   assert.match(answers["GET /"].text, /<textarea/);
   assert.match(answers["GET /"].headers["content-security-policy"], /wasm-unsafe-eval/);
   for (const request of ["POST /", "GET /nope"])
@@ -60,7 +66,8 @@ test("npm run selfhost keeps its storage on disk, and its token off it", async (
   const values = [];
   for (let life = 0; life < 2; life++) {
     const env = { ...process.env, ...POOL, API_TOKEN: TOKEN };
-    const server = spawn(process.execPath, ["scripts/selfhost.js", "--data", data, "--port", "0"], {
+    const args = ["scripts/selfhost.js", "--data", data, "--port", "0", ...(life === 0 ? ["--new"] : [])];
+    const server = spawn(process.execPath, args, {
       env,
       stdio: ["ignore", "ignore", "pipe"],
     });
