@@ -3,6 +3,8 @@
 import { main, run, say } from "./lib/shell.js";
 import { useBuildTools, WASM_TARGET } from "./lib/toolchain.js";
 
+/** It has no lock file on purpose, so the test that builds it runs its clippy. */
+const OUTSIDE = "tests/package/outside/Cargo.toml";
 const TYPESCRIPT_PROJECTS = ["js", "www", "scripts", "benches", "examples"];
 
 await main(() => {
@@ -10,6 +12,7 @@ await main(() => {
   useBuildTools();
   say("rustfmt and Biome");
   run("cargo", ["fmt", "--all", ...(fix ? [] : ["--check"])]);
+  run("cargo", ["fmt", "--manifest-path", OUTSIDE, ...(fix ? [] : ["--check"])]);
   run("biome", ["check", "--error-on-warnings", ...(fix ? ["--write"] : [])]);
   say("clippy");
   const clippy = ["clippy", "--locked", "--quiet", "--all-features"];

@@ -1,6 +1,6 @@
 // Usage: node scripts/test.js [suite…]
 
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { main, root, run, Stop, say } from "./lib/shell.js";
 import { useBuildTools, useNode, usePackages, WASM_TARGET } from "./lib/toolchain.js";
@@ -57,6 +57,10 @@ await main(async () => {
   const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SUITES);
   const unknown = names.find((name) => !Object.hasOwn(SUITES, name));
   if (unknown) throw new Stop(`there is no suite "${unknown}"; name any of ${Object.keys(SUITES).join(", ")}`);
+  // The tests mint on fixed nodes, and a CI service may itself run on a platform where those are refused.
+  for (const sign of readFileSync(join(root, "src/copies/platforms.txt"), "utf8").match(/^\S+/gm) ?? []) {
+    delete process.env[sign];
+  }
   useNode();
   useBuildTools();
   const failed = [];

@@ -50,6 +50,8 @@ try {
 } catch (error) {
   if (error instanceof Failure || error instanceof EdgeflakeError) {
     console.error(`edgeflake: ${error.message}`);
+    if (error instanceof EdgeflakeError && error.code === "NODE_NOT_EXCLUSIVE")
+      console.error("Here that is --exclusive.");
     const misused = error instanceof EdgeflakeError && error.code.startsWith("INVALID_");
     process.exitCode = error instanceof Failure ? error.exitCode : misused ? EXIT.usage : EXIT.failed;
   } else if (!(error instanceof ClosedPipe)) {

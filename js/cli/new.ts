@@ -1,11 +1,19 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { invalid } from "../src/arguments.js";
-import { decode, Snowflake } from "../src/index.js";
+import { decode, Snowflake, type SnowflakeOptions } from "../src/index.js";
 import { describeLayout } from "../src/inspect/layouts.js";
+import { type Lock, tryLock } from "../src/local/lock.js";
+import { outlast, takeOver } from "../src/local/owner.js";
+import { nap } from "../src/sleep.js";
 import { type Command, EXIT, Failure } from "./command.js";
 import { print } from "./output.js";
 
-const BATCH = 8192;
+/** A run holds its node only to mint so long, never to print, so that runs which feed one reader cannot block each other. */
+const TURN_MS = 50;
+const MAX_TURN_IDS = 200_000;
+const RETRY_MS = 10;
+const NOTICE_MS = 2000;
+/** A program that has claimed the node never gives it up. */
+const PATIENCE_MS = 30_000;
 
 /** Text that is no plain number stays text, so that the generator's error shows it and gives the range. */
 const numberOf = (text: string) => (/^-?\d+(\.\d+)?$/.test(text) ? Number(text) : text) as number;
@@ -18,20 +26,46 @@ function nodeOf(text: string): number | Record<string, number> {
   return Object.fromEntries(pairs.map(([name, value = ""]) => [name, numberOf(value)]));
 }
 
+async function waitForLock(node: number, limitMs: number): Promise<Lock> {
+  for (let waitedMs = 0; waitedMs < limitMs; waitedMs += RETRY_MS) {
+    const lock = await tryLock(node);
+    if (lock) return lock;
+    if (waitedMs === NOTICE_MS) console.error(`edgeflake: waiting for node ${node}, which another process holds`);
+    await nap(RETRY_MS).done;
+  }
+  throw new Failure(EXIT.failed, `another process of this host keeps node ${node}; stop it, or give another --node`);
+}
+
+/** Mints under the node's lock, and gives that up once the tick of the last ID has passed. */
+async function takeTurn(options: SnowflakeOptions & { node: number }, tickMs: number, count: number) {
+  const lock = await waitForLock(options.node, PATIENCE_MS + tickMs);
+  try {
+    const generator = await takeOver(options);
+    const ids = await generator.batchAsync(count);
+    const freeUnixMs = decode(ids[count - 1], { layout: options.layout }).unixMs + tickMs;
+    generator.trimMark(freeUnixMs);
+    await outlast(freeUnixMs - Date.now());
+    return ids;
+  } finally {
+    await lock.release();
+  }
+}
+
 export const newCommand: Command = {
-  usage: "new --node N [--count N] [--layout L]",
+  usage: "new --node N [--count N] [--layout L] [--exclusive]",
   summary: "Mint IDs, one on each line.",
   help: `
-  --node N     a node that no other running generator has: 247, or datacenter=7,machine=23
+  --node N     a node that no other host or running generator has: 247, or datacenter=7,machine=23
   --count N    how many IDs (default 1)
   --layout L   a preset or layout text (default "default")
+  --exclusive  your word that no other instance has the node, on a platform such as Lambda
 
-It ends only once the tick of its last ID has passed, so the next run on the node cannot repeat one.
+Runs of one host take turns on a node, so they may overlap.
 `,
   values: ["node", "count", "layout"],
-  flags: [],
+  flags: ["exclusive"],
   words: 0,
-  async run({ values }) {
+  async run({ values, flags }) {
     const layout = values.get("layout") ?? "default";
     const { tickMs, nodes, idsPerTick } = describeLayout(layout);
     const node = values.get("node");
@@ -41,19 +75,12 @@ It ends only once the tick of its last ID has passed, so the next run on the nod
     const count = numberOf(values.get("count") ?? "1");
     if (!Number.isSafeInteger(count) || count < 1) throw invalid("--count", "a whole number from 1 up", count);
 
-    const generator = new Snowflake({ node: nodeOf(node), layout });
-    // A slow layout would otherwise print nothing for minutes.
-    const batch = Math.min(BATCH, (idsPerTick ?? 1) * Math.ceil(100 / tickMs));
-    let last: bigint | undefined;
-    try {
-      for (let left = count; left > 0; left -= batch) {
-        const ids = await generator.batchAsync(Math.min(left, batch));
-        last = ids.at(-1);
-        await print(`${ids.join("\n")}\n`);
-      }
-    } finally {
-      const freeUnixMs = last === undefined ? 0 : decode(last, { layout }).unixMs + tickMs;
-      while (Date.now() < freeUnixMs) await sleep(freeUnixMs - Date.now());
+    const given = { node: nodeOf(node), layout, exclusive: flags.has("exclusive") };
+    const options = { ...given, node: new Snowflake(given).stats().node };
+    const perTurn = Math.min(MAX_TURN_IDS, (idsPerTick ?? 1) * Math.ceil(TURN_MS / tickMs));
+    for (let left = count; left > 0; left -= perTurn) {
+      const ids = await takeTurn(options, tickMs, Math.min(left, perTurn));
+      await print(`${ids.join("\n")}\n`);
     }
   },
 };

@@ -27,6 +27,13 @@ export function checkOptions(options: unknown, known: readonly string[]): void {
   }
 }
 
+/** For an option that guards IDs: a missing value, as from a variable that is not set, must not pass for leaving it out. */
+export function refuseUndefined(options: object, name: string, otherwise: string): void {
+  if (name in options && Reflect.get(options, name) === undefined) {
+    throw new EdgeflakeError("INVALID_ARGUMENT", `${name} is undefined; is its value missing? ${otherwise}`);
+  }
+}
+
 export function checkInteger(name: string, value: unknown, min: number, max: number): number {
   if (Number.isInteger(value) && (value as number) >= min && (value as number) <= max) return value as number;
   throw invalid(name, `a whole number from ${min} to ${max}`, value);

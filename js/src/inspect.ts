@@ -1,5 +1,6 @@
 import { checkOptions, checkTime, invalid } from "./arguments.js";
 import { EdgeflakeError } from "./error.js";
+import { refuseGlobalScope } from "./host.js";
 import { checkSize, checkTextSize, decodeFile, refuseBinaryText } from "./inspect/files.js";
 import { Search } from "./inspect/search.js";
 import type { Entry, InspectOptions } from "./inspect/types.js";
@@ -22,6 +23,7 @@ let open: Search | undefined;
  */
 export function inspect(text: string | Uint8Array, options: InspectOptions = {}): Entry[] {
   checkOptions(options, KEYS);
+  if (options.now === undefined) refuseGlobalScope();
   const nowUnixMs = options.now === undefined ? Date.now() : checkTime("now", options.now);
   const source = textOf(text);
   const entries: Entry[] = [];

@@ -29,11 +29,32 @@ export const NEXT = 1;
 /** @internal */
 export const HIGH_UNIX_MS = 2;
 
+/**
+ * The rest of what they share, under a symbol of its own and on the same terms.
+ * @internal
+ */
+export interface RealmExtras {
+  /** What backfills have issued, under the keys of `cursors`: for each tick, how many IDs are taken from its start on. */
+  readonly tallies: Map<string, { get(tick: number): number; set(tick: number, count: number): void }>;
+  /** What `reset` of `edgeflake/testing` calls. */
+  readonly onReset: (() => void)[];
+}
+
 const KEY = Symbol.for("edgeflake.realm.1");
+const EXTRAS_KEY = Symbol.for("edgeflake.realm.extras.1");
+const global = globalThis as { [KEY]?: Realm; [EXTRAS_KEY]?: RealmExtras };
 
 /** @internal */
 export function realm(): Realm {
-  const global = globalThis as { [KEY]?: Realm };
   global[KEY] ??= { cursors: new Map() };
   return global[KEY];
 }
+
+/** @internal */
+export function realmExtras(): RealmExtras {
+  global[EXTRAS_KEY] ??= { tallies: new Map(), onReset: [] };
+  return global[EXTRAS_KEY];
+}
+
+/** @internal */
+export const hasTally = (key: string): boolean => global[EXTRAS_KEY]?.tallies.has(key) ?? false;

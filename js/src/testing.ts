@@ -2,8 +2,9 @@ import { checkInteger, checkOptions } from "./arguments.js";
 import type { ConnectOptions, LeasedIds } from "./client.js";
 import { placing } from "./core/backfill.js";
 import { nodeOf, openLayout } from "./core/layout.js";
+import { Tally } from "./core/tally.js";
 import { EdgeflakeError } from "./error.js";
-import { realm } from "./realm.js";
+import { realm, realmExtras } from "./realm.js";
 import { block } from "./sleep.js";
 import type { Layout } from "./types.js";
 
@@ -18,7 +19,7 @@ const MAX_COUNT = 1_000_000;
 let resets = 0;
 
 /**
- * Forgets what this realm's generators, ULIDs, UUIDs and {@link fakeIds} have seen of the clock, so that a test which
+ * Forgets what this realm's generators, backfills, ULIDs, UUIDs and {@link fakeIds} have issued, so that a test which
  * faked the time does not fail the next with `CLOCK_ROLLBACK`. IDs made before it may be made again: use it only in tests.
  */
 export function reset(): void {
@@ -27,6 +28,9 @@ export function reset(): void {
   if (shared.cursors.size > 0) block(2);
   for (const cursor of shared.cursors.values()) cursor.fill(0n);
   shared.rising = undefined;
+  const { tallies, onReset } = realmExtras();
+  tallies.clear();
+  for (const forget of onReset) forget();
   resets++;
 }
 
@@ -35,10 +39,10 @@ export function reset(): void {
  * moves that, it never waits, and the same calls on the same clock give the same IDs.
  */
 export function fakeIds(options: FakeIdsOptions = {}): LeasedIds {
-  checkOptions(options, ["layout", "node", "url", "binding", "token", "waitUntil"]);
+  checkOptions(options, ["layout", "node", "url", "binding", "token", "waitUntil", "exclusive"]);
   const { layout = "default" } = options;
   const node = nodeOf(openLayout(layout), options.node ?? 1);
-  const start = () => ({ ids: placing(layout, node, []), resets });
+  const start = () => ({ ids: placing(layout, node, new Tally()), resets });
   let current = start();
   let [reserved, isReady] = [0, false];
 

@@ -1,6 +1,6 @@
 import { __wbg_reset_state, initSync, IdType as Sealer } from "#wasm/typed/glue.js";
 import load from "#wasm/typed/typed.wasm";
-import { checkOptions, shown } from "./arguments.js";
+import { checkOptions, refuseUndefined, shown } from "./arguments.js";
 import { EdgeflakeError } from "./error.js";
 import { Instance } from "./instance.js";
 
@@ -11,7 +11,7 @@ export type TypedId<Prefix extends string> = bigint & { readonly "~edgeflake": P
 
 export interface IdTypeOptions {
   /** Secrets of 64 hexadecimal digits. The first seals, and any opens. Without them, anyone can decode the text. */
-  keys?: readonly string[] | undefined;
+  keys?: readonly string[];
 }
 
 /** One kind of ID, as the outside sees it. Its methods need no `this`, so they can be passed around. */
@@ -54,6 +54,7 @@ export function idType<const Prefix extends string>(prefix: Prefix, options: IdT
     throw misuse("the options must be an object, like { keys: [key] }");
   }
   checkOptions(options, ["keys"]);
+  refuseUndefined(options, "keys", "Leave it out only if anyone may decode and guess these IDs.");
   if (options.keys !== undefined && !Array.isArray(options.keys)) throw misuse("keys must be an array, like [key]");
   const keys = options.keys && Array.from(options.keys, checkKey);
 

@@ -54,7 +54,7 @@ function wasmModules(mode, outdir) {
  * Bundles TypeScript entry points with their wasm.
  * @param {import("esbuild").BuildOptions & { outdir: string, wasm: WasmMode }} options
  */
-export async function bundle({ wasm, outdir, external = [], ...options }) {
+export async function bundle({ wasm, outdir, external = [], plugins = [], ...options }) {
   await build({
     absWorkingDir: root,
     bundle: true,
@@ -62,7 +62,7 @@ export async function bundle({ wasm, outdir, external = [], ...options }) {
     platform: "neutral",
     target: "es2022",
     external: ["node:*", "cloudflare:*", ...external],
-    plugins: [wasmModules(wasm, join(root, outdir))],
+    plugins: [wasmModules(wasm, join(root, outdir)), ...plugins],
     logLevel: "warning",
     outdir,
     ...options,

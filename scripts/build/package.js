@@ -16,6 +16,17 @@ const BUILDS = {
   "edge-light": { wasm: "file?module" },
 };
 
+/**
+ * An entry that is built on the main one imports it, so that there is one `Snowflake` class.
+ * @type {import("esbuild").Plugin}
+ */
+const mainEntry = {
+  name: "main entry",
+  setup(esbuild) {
+    esbuild.onResolve({ filter: /^\.\.?\/index\.js$/ }, () => ({ path: "./index.js", external: true }));
+  },
+};
+
 export async function buildPackage() {
   const { exports, peerDependencies = {} } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
   const targets = [...JSON.stringify(exports).matchAll(/"\.\/dist\/([\w-]+)\/(\w+)\.js"/g)];
@@ -24,8 +35,7 @@ export async function buildPackage() {
   for (const [build, options] of Object.entries(BUILDS)) {
     const names = targets.filter((target) => target[1] === build).map((target) => target[2]);
     const entryPoints = Object.fromEntries(names.map((name) => [name, sourceOf(name, build)]));
-    // An entry that is built on the main one imports it, so that there is one `Snowflake` class.
-    await bundle({ entryPoints, outdir: `dist/${build}`, external: [...external, "./index.js"], ...options });
+    await bundle({ entryPoints, outdir: `dist/${build}`, external, plugins: [mainEntry], ...options });
   }
   const cli = { entryPoints: { cli: "js/cli/main.ts" }, external: [...external, "./workbook.js"] };
   await bundle({ ...cli, outdir: "dist", wasm: "inline", platform: "node" });

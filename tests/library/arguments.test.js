@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { bounds, decode, fromBase62, Snowflake, toBase62 } from "edgeflake";
+import { sequence } from "edgeflake/client";
 import { refusal } from "../support/ids.js";
 
 const T = 1_800_000_000_000;
@@ -39,6 +40,7 @@ test("bad and unknown options are named", () => {
     onRollback: ["ignore", 0, ...WRONG_TYPES],
     clock: [null, T, {}],
     exclusive: ["true", 1, null],
+    after: [undefined],
     machineId: [1, undefined],
   };
   for (const [key, values] of Object.entries(bad)) {
@@ -51,6 +53,20 @@ test("bad and unknown options are named", () => {
   );
   assertRefused([{ epoch: 0 }, "discord", null], (options) => decode(1, options), "INVALID_ARGUMENT", /layout/);
   assertRefused([{ pad: 0 }, { padding: false }, false], (options) => toBase62(1, options), "INVALID_ARGUMENT", /pad/);
+});
+
+test("a sequence's start that went missing is refused, and an after of 0 says that there is none", () => {
+  const options = { url: "http://127.0.0.1", token: "unused", name: "invoices", start: undefined };
+  assert.throws(() => sequence(options), refusal("INVALID_ARGUMENT", /^start is undefined/));
+  assert.equal(decode(new Snowflake({ node: 1, after: 0, clock: () => T }).next()).unixMs, T);
+});
+
+test("a generator's methods can be passed around", async () => {
+  const generator = new Snowflake({ node: 1, layout: "safe53", clock: () => T });
+  for (const name of Object.getOwnPropertyNames(Snowflake.prototype).filter((name) => name !== "constructor")) {
+    const detached = generator[name];
+    assert.equal(typeof (await detached(1)), typeof (await generator[name](1)), name);
+  }
 });
 
 test("bad IDs and times", () => {

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
+import { createRequire } from "node:module";
 import { test } from "node:test";
 import { backfill, compose, decode, isId, Snowflake, toBase62 } from "edgeflake";
+import { reset } from "edgeflake/testing";
 import { assertRising, countDuplicates, refusal, seeded } from "../support/ids.js";
 
 const layout = "epoch=2015-01-01,time:41,datacenter:5,machine:5,sequence:12";
@@ -70,11 +72,12 @@ test("compose refuses parts that do not fit", () => {
     assert.throws(() => compose({ ...parts, ...bad }), refusal("INVALID_ARGUMENT", words));
 });
 
-test("a million shuffled rows get distinct IDs of their times, and the same again on a rerun and a resumed run", () => {
+test("a million shuffled rows get distinct IDs of their times, and the same again in a fresh process and a resumed one", () => {
   const random = seeded(2);
   const times = Float64Array.from({ length: 1e6 }, () => Math.floor(FROM + random() * (TO - FROM)));
   for (let index = 0; index < 1e6; index += 100) times[index] = FROM + 12_345;
-  const run = (some, taken) => {
+  const run = (some, taken = []) => {
+    reset();
     const { at } = backfill({ layout, node: 900, taken });
     return BigUint64Array.from(some, (time) => at(time));
   };
@@ -85,6 +88,15 @@ test("a million shuffled rows get distinct IDs of their times, and the same agai
   const first = run(times.subarray(0, 600_000));
   assert.deepEqual(first, ids.slice(0, 600_000));
   assert.deepEqual(run(times.subarray(600_000), first.toReversed()), ids.slice(600_000));
+});
+
+test("backfills of one node go on from one another, through import and require, and under any name for the layout", () => {
+  const required = createRequire(import.meta.url)("edgeflake");
+  const all = [backfill({ node: 901 }), backfill({ node: 901 }), required.backfill({ node: 901, layout: "snowid" })];
+  const ids = Array.from({ length: 1500 }, (_, nth) => all[nth % 3].at(TO - (nth % 100)));
+  assert.equal(countDuplicates([ids]), 0);
+  assert.equal(decode(backfill({ node: 902 }).at(TO)).sequence, 0);
+  assert.throws(() => new required.Snowflake({ node: 901 }), refusal("INVALID_ARGUMENT", /backfill .* node 901/));
 });
 
 test("rows of one time spill over full ticks, and around ticks that other rows have filled", () => {
@@ -124,6 +136,7 @@ test("backfill refuses bad options, and a node that a generator here has", () =>
     [{}, "INVALID_ARGUMENT", /node/],
     [{ node: 1, after: 1n }, "INVALID_ARGUMENT", /unknown option/],
     [{ node: 1, taken: "123" }, "INVALID_ARGUMENT", /taken/],
+    [{ node: 1, taken: undefined }, "INVALID_ARGUMENT", /^taken is undefined.*\[\]/],
     [{ node: 1, taken: null }, "INVALID_ARGUMENT", /taken/],
     [{ node: 1, taken: [2 ** 60] }, "INVALID_ID", /rounded/],
     [{ node: 1, layout: "linkedin" }, "INVALID_LAYOUT", /only decodes/],

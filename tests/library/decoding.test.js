@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { DiscordSnowflake, TwitterSnowflake } from "@sapphire/snowflake";
-import { bounds, decode, fromBase62, Snowflake, toBase62, ulid, uuidV4, uuidV7 } from "edgeflake";
+import { bounds, decode, fromBase62, Snowflake, shard, toBase62, ulid, uuidV4, uuidV7 } from "edgeflake";
 import { decodeTime, encodeTime, incrementBase32, isValid } from "ulid";
 import { parse, v7, version } from "uuid";
+import { read } from "../docs/pages.js";
 import { assertRising, refusal, seeded } from "../support/ids.js";
 
 const T = 1_800_000_000_000;
@@ -100,4 +101,45 @@ test("without a secure random source there is an error, and no weaker ID", (t) =
   assert.throws(() => Array.from({ length: 1000 }, uuidV4), refusal("UNAVAILABLE", /secure random/));
   t.mock.restoreAll();
   assert.equal(version(uuidV4()), 4);
+});
+
+const v7Time = (id) => Number.parseInt(id.slice(0, 13).replace("-", ""), 16);
+
+for (const [make, timeOf, isSound] of [
+  [ulid, decodeTime, isValid],
+  [uuidV7, v7Time, (id) => version(id) === 7],
+]) {
+  test(`${make.name} bears a time that it is given, gives a callback the present, and refuses the rest`, (t) => {
+    const [present, old] = [Date.UTC(2050, 0, 1), Date.UTC(2019, 4, 6)];
+    t.mock.timers.enable({ apis: ["Date"], now: present });
+    const before = make();
+    const given = [old, old, new Date(old), old + 0.9, 0, 2 ** 48 - 1].map((time) => make(time));
+    assert.deepEqual(given.map(timeOf), [old, old, old, old, 0, 2 ** 48 - 1]);
+    assert.ok(new Set(given).size === 6 && given.every((id) => isSound(id)));
+
+    const rising = [before, ...[{}, 5, new Date(old)].map(make), ...Array.from({ length: 3 }, make), make()];
+    assertRising(rising);
+    assert.ok(rising.every((id) => timeOf(id) === present));
+    const times = [undefined, null, "2019-05-06", `${old}`, 5n, -1, 2 ** 48, Number.NaN, new Date(""), { msecs: old }];
+    for (const args of [...times.map((time) => [time]), [old, Math.random]])
+      assert.throws(() => make(...args), refusal("INVALID_ARGUMENT"));
+  });
+}
+
+test("shard gives the manual's vectors, and spreads IDs that id % count puts together", () => {
+  const rows = [...read("docs/storing-ids.md").matchAll(/^\| (\d+) \| (\d+) \| (\d+) \|$/gm)];
+  assert.ok(rows.length >= 5);
+  for (const [, id, count, expected] of rows) assert.equal(shard(id, Number(count)), Number(expected));
+
+  let now = T;
+  const slow = new Snowflake({ node: 7, clock: () => (now += 1000) });
+  const [counts, remainders] = [Array(16).fill(0), new Set()];
+  for (const id of Array.from({ length: 16_000 }, () => slow.next())) {
+    counts[shard(id, 16)]++;
+    remainders.add(id % 16n);
+  }
+  assert.ok(remainders.size === 1 && counts.every((count) => count > 880 && count < 1120), `${counts}`);
+  for (const count of [0, -1, 1.5, "4", 4n, undefined, 2 ** 32])
+    assert.throws(() => shard(1n, count), refusal("INVALID_ARGUMENT", /count/));
+  assert.throws(() => shard(2 ** 60, 4), refusal("INVALID_ID", /rounded/));
 });

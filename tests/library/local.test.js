@@ -1,29 +1,18 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { Worker } from "node:worker_threads";
 import { compose, decode, Snowflake } from "edgeflake";
-import { claim } from "edgeflake/local";
+import { claim as claimOnHost } from "edgeflake/local";
 import { refusal } from "../support/ids.js";
+import { freshNodes, layout } from "../support/nodes.js";
 
 const OWNER = join(import.meta.dirname, "fixtures/owner.js");
-/** Four IDs a tick, so that an owner soon reaches the end of its lead. */
-const layout = "epoch=2024-01-01,time:41,node:20,sequence:2";
-
-process.env.TMPDIR = mkdtempSync(join(tmpdir(), "edgeflake-local-"));
-after(() => rmSync(process.env.TMPDIR, { recursive: true }));
-
-// Locks are the whole host's, so each run takes nodes of its own.
-let nextNode = 10_000 + (process.pid % 9000) * 100;
-function freshNodes(count) {
-  nextNode += count;
-  return `${nextNode - count}-${nextNode - 1}`;
-}
+/** The tests may run in a container. */
+const claim = (options) => claimOnHost(options && { ...options, exclusive: true });
 
 /** Starts an owner. `ahead` resolves once it has minted up to its lead, and `kill` once it is gone. */
 function startOwner(t, kind, options) {
@@ -90,7 +79,7 @@ test("an `after` that is ahead is waited out, so that no owner passes its lead",
     freshNodes(1),
     (ms) => compose({ unixMs: Date.now() + ms, node: 0, sequence: 0 }, { layout }),
   ];
-  await assert.rejects(claim({ nodes, layout, after: afterBy(20_000) }), refusal("CLOCK_ROLLBACK", /another epoch/));
+  await assert.rejects(claim({ nodes, layout, after: afterBy(3_600_000) }), refusal("CLOCK_ROLLBACK", /another epoch/));
   const after = afterBy(300);
   const id = (await claim({ nodes, layout, after })).next();
   assert.ok(id > after && decode(id, { layout }).unixMs <= Date.now());
@@ -104,7 +93,7 @@ test("a cluster's workers each get a node, and a claim keeps no process alive", 
         if (nodes.push(node) === 3) cluster.disconnect(() => console.log(new Set(nodes).size));
       });
     } else {
-      require("edgeflake/local").claim(${JSON.stringify({ nodes: freshNodes(3), layout })})
+      require("edgeflake/local").claim(${JSON.stringify({ nodes: freshNodes(3), layout, exclusive: true })})
         .then((ids) => process.send(ids.stats().node));
     }`;
   const args = ["-e", `require("node:cluster").setupPrimary?.({ exec: "-", execArgv: process.execArgv }); ${script}`];
@@ -131,6 +120,7 @@ test("bad options are refused before any node is held", async () => {
     [{ nodes: "0-1024" }, /0 to 1023, not 1024/],
     [{ nodes, layout, node: 1 }, /unknown option "node"/],
     [{ nodes, layout, maxLeadMs: Infinity }, /maxLeadMs .* waits it out/],
+    [{ nodes, layout, after: undefined }, /^after is undefined/],
     [{ nodes, layout, onRollback: "never" }, /onRollback/],
   ];
   for (const [options, words] of cases) await assert.rejects(claim(options), refusal("INVALID_ARGUMENT", words));

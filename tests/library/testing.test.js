@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { createRequire } from "node:module";
 import { test } from "node:test";
 import { runInThisContext } from "node:vm";
@@ -22,6 +23,14 @@ test("after faked time the error names reset, which mends generators of every co
   reset();
   const times = [...generators.map((ids) => decode(ids.next()).unixMs), decodeTime(ulid())];
   assert.ok(times.every((unixMs) => unixMs <= Date.now()));
+});
+
+test("where no test faked the time, a rollback says nothing of tests", () => {
+  const script = `const ids = new (require("edgeflake").Snowflake)({ node: 1 }), { now } = Date;
+    ids.next();
+    Date.now = () => now() - 3_600_000;
+    try { ids.next(); } catch ({ code, message }) { console.log(code, message); }`;
+  assert.match(`${execFileSync(process.execPath, ["-e", script])}`, /^CLOCK_ROLLBACK (?!.*(test|reset))/);
 });
 
 test("on the real clock, a reset repeats no ID, and generators still share a cursor", () => {

@@ -118,6 +118,7 @@ test("bad options are refused, and no key is ever shown", () => {
       [],
       KEY,
       null,
+      undefined,
       [undefined],
       [KEY, KEY.slice(1)],
       [`${KEY}00`],

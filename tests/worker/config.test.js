@@ -16,9 +16,12 @@ test("bad configuration names the variable, and mints nothing", async (t) => {
     ...["nope", "linkedin", "epoch=0,tick=2s,time:40,sequence:8"].map((LAYOUT) => ["LAYOUT", { NODE_ID: "0", LAYOUT }]),
     ["MAX_LEAD_MS", { ...POOL, MAX_LEAD_MS: "Infinity" }],
     ["MAX_BATCH", { ...POOL, MAX_BATCH: "100001" }],
-    ...["yesterday", "1798197087482", "20270101", "9223372036854775807"].map((AFTER) => ["AFTER", { ...POOL, AFTER }]),
+    ...["", "yesterday", "1798197087482", "20270101", "9223372036854775807"].map((AFTER) => [
+      "AFTER",
+      { ...POOL, AFTER },
+    ]),
     ["REGISTRY_NAME", { ...POOL, REGISTRY_NAME: "second" }],
-    ["REQUIRE_TOKEN", { ...POOL, REQUIRE_TOKEN: "yes" }],
+    ...["", "yes"].map((REQUIRE_TOKEN) => ["REQUIRE_TOKEN", { ...POOL, REQUIRE_TOKEN }]),
     ["REQUIRE_TOKEN", { ...POOL, REQUIRE_TOKEN: "true" }],
     ["API_TOKEN", { ...POOL, API_TOKEN: "sécret" }],
     ["CORS_ORIGINS", { ...POOL, CORS_ORIGINS: "example.com" }],
@@ -63,6 +66,15 @@ test("the largest batch stays within the lead, and within 32 MB", async (t) => {
   assert.ok(decode(ids.at(-1)).unixMs <= Date.now());
   const { isolate } = await stats({ get });
   assert.ok(isolate.wasmMemoryBytes < 32e6, `${isolate.wasmMemoryBytes}`);
+});
+
+test("a blank CORS_ORIGINS lets no page read, where none lets any", async (t) => {
+  const server = await deploy(t);
+  const allowed = async () =>
+    (await server.get("/v1/id", { headers: { origin: "https://example.com" } })).headers["access-control-allow-origin"];
+  assert.equal(await allowed(), "*");
+  await server.redeploy({ variables: { CORS_ORIGINS: "" } });
+  assert.equal(await allowed(), undefined);
 });
 
 test("/openapi.json gives the deployment's own limit on count", async (t) => {

@@ -1,6 +1,7 @@
 // One request to a deployed Worker, and what its failure means.
 
 import { checkOptions, invalid } from "../arguments.js";
+import { checkExclusive, snapshotDanger } from "../copies.js";
 import { EdgeflakeError, type ErrorCode } from "../error.js";
 import { inWorkerd } from "../host.js";
 import type { Ask, Outcome, Supplier } from "./queue.js";
@@ -16,9 +17,11 @@ export interface ConnectOptions {
   token: string;
   /** Lets a fetch in the background outlive the request. In a Worker without it, the call that began one waits for it. */
   waitUntil?: ((promise: Promise<unknown>) => void) | undefined;
+  /** Your word that no snapshot of this process holds this client. Needed under Lambda SnapStart. */
+  exclusive?: boolean | undefined;
 }
 
-const KEYS = ["url", "binding", "token", "waitUntil"];
+const KEYS = ["url", "binding", "token", "waitUntil", "exclusive"];
 /** The Worker answers within 3 s. An open connection keeps a process alive, so it is given little longer. */
 const TIMEOUT_MS = 5000;
 const CODES: Record<number, ErrorCode[]> = {
@@ -51,6 +54,7 @@ export class Endpoint implements Supplier, Counters {
     if (typeof token !== "string" || !/^[ -~]+$/.test(token.trim())) {
       throw new EdgeflakeError("INVALID_ARGUMENT", "token must be a CLIENT_TOKEN or API_TOKEN of the Worker, in ASCII");
     }
+    checkExclusive(options.exclusive, snapshotDanger);
     this.#base = url === undefined ? "https://edgeflake.internal" : baseOf(url);
     this.#binding = binding;
     this.#token = token.trim();

@@ -1,7 +1,7 @@
 // The calls that wait on a holder or a counter. `src/lease/queue.rs` decides; this sets the timer and sends the asks.
 
 import { EdgeflakeError, fromWasm } from "../error.js";
-import { inWorkerd } from "../host.js";
+import { inWorkerd, refuseGlobalScope } from "../host.js";
 import type { Instance } from "../instance.js";
 import { type Nap, nap } from "../sleep.js";
 
@@ -78,6 +78,7 @@ export class Queue<M extends Machine> {
   constructor(wasm: Instance, make: (seed: bigint) => M) {
     this.#wasm = wasm;
     this.machine = wasm.keep(() => {
+      refuseGlobalScope();
       const machine = make(crypto.getRandomValues(new BigUint64Array(1))[0]);
       this.#calls = new Map([...this.#calls.values()].map((call) => [machine.join(call.count, call.anonymous), call]));
       return machine;

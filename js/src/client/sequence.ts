@@ -1,5 +1,5 @@
 import type * as glue from "#wasm/client/glue.js";
-import { checkInteger, invalid } from "../arguments.js";
+import { checkInteger, invalid, refuseUndefined } from "../arguments.js";
 import type { Instance } from "../instance.js";
 import { type Outcome, Queue, type Supplier, singles } from "./queue.js";
 
@@ -7,7 +7,7 @@ export interface CounterOptions {
   /** The counter's name. Without `start`, it must have been created with `PUT /v1/sequences/{name}`. */
   name: string;
   /** Creates the counter at this value, or raises it to that. It is never lowered. */
-  start?: number | bigint | string | undefined;
+  start?: number | bigint | string;
   /** How many values to fetch at a time: 1,000 unless given, more while more calls wait, and at most `MAX_BATCH`. */
   rangeSize?: number | undefined;
 }
@@ -59,6 +59,7 @@ export function counter(
   options: CounterOptions,
 ): Sequence {
   const [name, { rangeSize = 1000 }] = [checkName(options.name), options];
+  refuseUndefined(options, "start", "Leave it out to go on from wherever the counter is.");
   const start = options.start === undefined ? undefined : checkStart(options.start);
   checkInteger("rangeSize", rangeSize, 1, 100_000);
   const state = counters.state(`sequence ${name} ${rangeSize} ${start}`, () => ({

@@ -1,5 +1,5 @@
-import { from_base62, from_decimal, join_digits, to_base62 } from "#wasm/core/glue.js";
-import { checkOptions, invalid, shown } from "../arguments.js";
+import { from_base62, from_decimal, join_digits, shard_of, to_base62 } from "#wasm/core/glue.js";
+import { checkInteger, checkOptions, invalid, shown } from "../arguments.js";
 import { EdgeflakeError } from "../error.js";
 import type { IdInput } from "../types.js";
 import { wasm } from "./wasm.js";
@@ -54,6 +54,13 @@ function parse(read: (text: string) => bigint, text: string): bigint {
 export function isId(value: unknown): boolean {
   const id = typeof value === "string" && /^[1-9]\d{0,18}$/.test(value) ? BigInt(value) : value;
   return typeof id === "bigint" && id > 0n && id < 2n ** 63n;
+}
+
+/** Which of `count` shards an ID belongs to, from 0 to `count - 1`: evenly at any rate of minting, and the same for ever. */
+export function shard(id: IdInput, count: number): number {
+  const bits = toId(id);
+  checkInteger("count", count, 1, 2 ** 32 - 1);
+  return wasm.run(() => shard_of(bits, count));
 }
 
 /** An ID as 11 characters of `0-9A-Za-z`, which sort as the IDs do. `pad: false` drops the leading zeros, as SnowID does. */

@@ -2,7 +2,7 @@
 
 import type { Minter } from "#wasm/core/glue.js";
 import { EdgeflakeError } from "../error.js";
-import { inWorkerd } from "../host.js";
+import { inWorkerd, refuseGlobalScope } from "../host.js";
 import { HIGH_UNIX_MS, NEXT } from "../realm.js";
 import { block, nap } from "../sleep.js";
 import { wasm } from "./wasm.js";
@@ -12,6 +12,11 @@ const SPINS_PER_MS = 10_000;
 /** Sleeping would overshoot the next tick and waste part of it. A wait that lasts longer than this is not for a tick. */
 const SPIN_MS = 20;
 const AFTER_FAKE_TIME = '; after a test that faked the time, call reset() from "edgeflake/testing"';
+
+/** By the mark of sinon's, which Jest and Vitest use, of node:test's, or of a spy. */
+const dateIsFake = () => "isFake" in Date || "isMock" in Date || "mock" in Date.now;
+/** A rollback shows only once the fake is gone, so it has to be remembered. */
+let hasSeenFakeTime = false;
 
 /** @internal */
 export class Minting {
@@ -47,10 +52,14 @@ export class Minting {
 
   /** Writes what IDs there are at `nowUnixMs` to `out`, from `filled` on, and says how many. */
   claim(nowUnixMs: number, out: BigUint64Array, filled: number, thisTick = false): number {
+    if (!this.clock) {
+      refuseGlobalScope("CLOCK_BEFORE_EPOCH");
+      hasSeenFakeTime ||= dateIsFake();
+    }
     try {
       return wasm.run(() => this.#minter().claim(this.#cursor, nowUnixMs, thisTick, out.length - filled, out, filled));
     } catch (error) {
-      if (!this.clock && error instanceof EdgeflakeError && error.code === "CLOCK_ROLLBACK") {
+      if (hasSeenFakeTime && !this.clock && error instanceof EdgeflakeError && error.code === "CLOCK_ROLLBACK") {
         throw new EdgeflakeError(error.code, error.message + AFTER_FAKE_TIME, error.retryAfterMs);
       }
       throw error;

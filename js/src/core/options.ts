@@ -1,8 +1,8 @@
 import { Minter } from "#wasm/core/glue.js";
-import { checkOptions, invalid } from "../arguments.js";
+import { checkOptions, invalid, refuseUndefined } from "../arguments.js";
+import { checkExclusive, platformDanger } from "../copies.js";
 import { EdgeflakeError } from "../error.js";
-import { inWorkerd } from "../host.js";
-import { realm } from "../realm.js";
+import { hasTally, realm } from "../realm.js";
 import type { IdInput, Layout } from "../types.js";
 import { toId } from "./id.js";
 import { nodeOf, openLayout } from "./layout.js";
@@ -20,11 +20,11 @@ export interface SnowflakeOptions {
   onRollback?: "continue" | "wait" | "error" | "flip" | undefined;
   /** A larger step back is `CLOCK_ROLLBACK`. 10,000 unless given. */
   maxRollbackMs?: number | undefined;
-  /** The greatest ID of earlier runs. Nothing is minted at or below its tick. */
-  after?: IdInput | undefined;
+  /** The greatest ID of earlier runs, or 0 for none. Nothing is minted at or below its tick. */
+  after?: IdInput;
   /** Gives Unix milliseconds, for tests. A generator with a clock shares its cursor with no other. */
   clock?: (() => number) | undefined;
-  /** In workerd, your word that no other isolate has this node, as in a Durable Object with a node of its own. */
+  /** Your word that no copy of this process has its node. Needed where the platform shows that one might. */
   exclusive?: boolean | undefined;
 }
 
@@ -41,23 +41,21 @@ const minters = /* @__PURE__ */ new Map<string, { minter: () => Minter; key: str
  */
 export function startMinting(options: SnowflakeOptions) {
   checkOptions(options, KEYS);
-  const { maxLeadMs = 0, onRollback = "continue", maxRollbackMs = 10_000, clock, exclusive = false } = options;
+  const { maxLeadMs = 0, onRollback = "continue", maxRollbackMs = 10_000, clock } = options;
   checkSpan("maxLeadMs", maxLeadMs);
   checkSpan("maxRollbackMs", maxRollbackMs);
   const mode = MODES.indexOf(onRollback);
   if (mode < 0) throw invalid("onRollback", '"continue", "wait", "error" or "flip"', onRollback);
   if (clock !== undefined && typeof clock !== "function") throw invalid("clock", "a function giving Unix ms", clock);
-  if (typeof exclusive !== "boolean") throw invalid("exclusive", "true or false", exclusive);
-  if (inWorkerd && !exclusive) {
-    throw new EdgeflakeError(
-      "NODE_NOT_EXCLUSIVE",
-      'every isolate of a Worker would mint the same IDs from this node; use ids from "edgeflake/worker" or connect from "edgeflake/client", or pass exclusive: true if no other isolate has it',
-    );
-  }
+  checkExclusive(options.exclusive, platformDanger);
+  refuseUndefined(options, "after", "Give 0 if no ID is stored yet.");
   const after = afterOf(options.after);
   const layout = openLayout(options.layout);
   const node = nodeOf(layout, options.node);
   const { minter, key, cursorLength } = minterFor(layout.text, node, maxLeadMs, mode, maxRollbackMs, after);
+  if (!clock && hasTally(key)) {
+    throw new EdgeflakeError("INVALID_ARGUMENT", `a backfill of this process has node ${node}; mint on another`);
+  }
   const { cursors } = realm();
   const cursor = (clock ? undefined : cursors.get(key)) ?? new BigUint64Array(cursorLength);
   if (!clock) cursors.set(key, cursor);

@@ -25,7 +25,8 @@ const one = /* @__PURE__ */ new BigUint64Array(1);
  * has passed the last ID's tick or `after` is given. Where a node is not yours alone, use `edgeflake/local`,
  * `edgeflake/worker` or `edgeflake/client`.
  *
- * Generators of one realm with the same layout and node go on from one another, so it is safe to make many.
+ * Generators of one realm with the same layout and node go on from one another, so it is safe to make many. Its methods
+ * need no `this`, so they can be passed around.
  */
 export class Snowflake {
   readonly #minting: Minting;
@@ -38,6 +39,17 @@ export class Snowflake {
     this.#minting = minting;
     this.#layout = layout;
     this.#node = node;
+    this.next = this.next.bind(this);
+    this.nextString = this.nextString.bind(this);
+    this.nextBase62 = this.nextBase62.bind(this);
+    this.nextNumber = this.nextNumber.bind(this);
+    this.nextAsync = this.nextAsync.bind(this);
+    this.tryNext = this.tryNext.bind(this);
+    this.batch = this.batch.bind(this);
+    this.batchStrings = this.batchStrings.bind(this);
+    this.batchAsync = this.batchAsync.bind(this);
+    this.tryBatch = this.tryBatch.bind(this);
+    this.stats = this.stats.bind(this);
   }
 
   /** The next ID. Blocks until the next tick if this one is used up and no lead is left. */

@@ -11,8 +11,12 @@ export function poolLines(prefix: string): string {
 }
 
 export function objectLines(binding: string, type: string): string {
+  const migration = inBoth(
+    `[[migrations]]\ntag = "edgeflake-${type}"\nnew_sqlite_classes = ["${type}"]`,
+    `{ "tag": "edgeflake-${type}", "new_sqlite_classes": ["${type}"] }`,
+  );
   return `Add to the Worker's main module:\n\nexport { ${type} } from "edgeflake/worker";\n\nAnd ${inBoth(
     `[exports.${type}]\ntype = "durable-object"\nstorage = "sqlite"\n\n[[durable_objects.bindings]]\nname = "${binding}"\nclass_name = "${type}"`,
     `"exports": { "${type}": { "type": "durable-object", "storage": "sqlite" } },\n"durable_objects": { "bindings": [{ "name": "${binding}", "class_name": "${type}" }] }`,
-  )}`;
+  )}\n\nexports needs wrangler 4.107, and cannot stand beside migrations. If the Worker has those, keep the binding, and in place of exports add a last migration ${migration}`;
 }

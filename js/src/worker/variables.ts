@@ -16,6 +16,9 @@ export const NAMES = [...VARIABLES, ...VARIABLES.map((name) => PREFIX + name)];
 
 const isSet = (value: unknown) => value != null && (typeof value !== "string" || value.trim() !== "");
 
+/** Blank is what a missing value gives in a script. For these it must not pass for the default, which guards nothing. */
+const GUARDS = ["AFTER", "REQUIRE_TOKEN", "CORS_ORIGINS"];
+
 /** Whether the pool is given with the prefix. Plain variables are then the host app's own. */
 export const isPrefixed = (env: Env) => POOL.some((name) => isSet(env[PREFIX + name]));
 
@@ -23,8 +26,9 @@ export const isPrefixed = (env: Env) => POOL.some((name) => isSet(env[PREFIX + n
 export function readVariables(env: Env): [name: string, text: string][] {
   const prefixed = isPrefixed(env);
   return VARIABLES.flatMap((name) => {
-    const value = prefixed || isSet(env[PREFIX + name]) ? env[PREFIX + name] : env[name];
-    if (!isSet(value)) return [];
+    const counts = (value: unknown) => (GUARDS.includes(name) ? value != null : isSet(value));
+    const value = prefixed || counts(env[PREFIX + name]) ? env[PREFIX + name] : env[name];
+    if (!counts(value)) return [];
     if (typeof value === "object") throw new EdgeflakeError("CONFIG_INVALID", `${name}: must be a string`);
     return [[name, String(value).trim()]];
   });
