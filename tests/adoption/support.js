@@ -28,11 +28,13 @@ const [{ filename }] = JSON.parse(
   run("npm", ["pack", "--json", "--ignore-scripts", "--pack-destination", scratch], root),
 );
 
+export const tarball = join(scratch, filename);
+
 /** A new folder with the package unpacked in its `node_modules`, beside links to the tools unless it is `bare`. */
 export function project(name, { bare = false } = {}) {
   const modules = join(scratch, name, "node_modules");
   mkdirSync(join(modules, "edgeflake"), { recursive: true });
-  run("tar", ["xzf", join(scratch, filename), "--strip-components=1"], join(modules, "edgeflake"));
+  run("tar", ["xzf", tarball, "--strip-components=1"], join(modules, "edgeflake"));
   for (const tool of bare ? [] : readdirSync(tools)) symlinkSync(join(tools, tool), join(modules, tool));
   return join(scratch, name);
 }

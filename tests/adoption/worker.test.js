@@ -1,16 +1,16 @@
 // `edgeflake/worker`, set up as the README says, and set up wrongly.
 
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { decode } from "edgeflake";
 import { convertV4MiniflareOptions, Miniflare } from "miniflare";
 import { unstable_getMiniflareWorkerOptions } from "wrangler";
-import { blocks } from "../docs/pages.js";
+import { blocks, read } from "../docs/pages.js";
 import { dryRun } from "../support/wrangler.js";
-import { project, run } from "./support.js";
+import { project, run, scratch, tarball, visit } from "./support.js";
 
 const app = project("app", { bare: true });
 const HEAD = 'name = "app"\nmain = "index.js"\ncompatibility_date = "2026-12-01"\n';
@@ -37,6 +37,8 @@ async function answers(worker, paths = ["/"]) {
 }
 
 const [[readmeSource], [readmeToml]] = [blocks("README.md", "js worker"), blocks("README.md", "toml")];
+const withoutExports = readmeToml.replace(/\[exports\.Registry\].*?\n\n/s, "");
+const [migration] = blocks("docs/worker.md", "toml migrations");
 
 test("the README's Worker mints, and adds under 120 KB gzipped", async (t) => {
   const worker = bundle(readmeSource, readmeToml);
@@ -48,6 +50,32 @@ test("the README's Worker mints, and adds under 120 KB gzipped", async (t) => {
   assert.ok(size < 120_000);
   assert.doesNotMatch(readFileSync(worker.modules[0].path, "utf8"), /openapi/i, "the endpoint is left out");
 });
+
+test("in a Worker that has migrations, wrangler refuses the README's form, and the manual's mints", async () => {
+  const source = `${readmeSource} export class Chat {}`;
+  const own = '[[migrations]]\ntag = "v1"\nnew_sqlite_classes = ["Chat"]\n';
+  assert.throws(() => bundle(source, readmeToml + own), /exports.*migrations|migrations.*exports/s);
+  const [{ id }] = await answers(bundle(source, withoutExports + own + migration));
+  assert.equal(decode(id).fields.datacenter, 7);
+});
+
+for (const [version, toml] of [
+  ["4.107.0", readmeToml],
+  ["4.52.1", withoutExports + migration],
+]) {
+  test(`wrangler ${version}, the least that the manual names for one form, runs it`, () => {
+    assert.ok(read("docs/worker.md").includes(`needs wrangler ${version.replace(/\.0$/, "")}`));
+    const directory = join(scratch, version);
+    mkdirSync(directory);
+    writeFileSync(join(directory, "package.json"), "{}");
+    writeFileSync(join(directory, "index.js"), readmeSource);
+    writeFileSync(join(directory, "wrangler.toml"), HEAD.replace("2026-12-01", "2025-12-01") + toml);
+    const quiet = ["--prefer-offline", "--ignore-scripts", "--no-audit", "--no-fund"];
+    run("npm", ["install", ...quiet, `wrangler@${version}`, tarball], directory);
+    const { id } = visit(directory, "root", ["node_modules/.bin/wrangler", "dev", "--ip", "127.0.0.1"]);
+    assert.equal(decode(id).fields.datacenter, 7);
+  });
+}
 
 test("the manual's sequence starts where it says, and its calls share one range", async () => {
   const worker = bundle(blocks("docs/worker.md", "js worker")[0], readmeToml + blocks("docs/worker.md", "toml")[0]);
@@ -66,7 +94,7 @@ test("missing or wrong configuration mints nothing, and shows the lines to add",
   const { modules, modulesRoot } = bundle(source, "");
   const bound = (className, useSQLite = true) => ({ durableObjects: { EDGEFLAKE_REGISTRY: { className, useSQLite } } });
   const objectLines =
-    /export \{ Registry \} from "edgeflake\/worker".*\[exports\.Registry\].*name = "EDGEFLAKE_REGISTRY"/s;
+    /export \{ Registry \} from "edgeflake\/worker".*\[exports\.Registry\].*name = "EDGEFLAKE_REGISTRY".*4\.107.*\[\[migrations\]\].*new_sqlite_classes = \["Registry"\]/s;
   for (const [change, lines] of [
     [{ bindings: {} }, /\[vars\]\nEDGEFLAKE_DATACENTER_ID = "N"\nEDGEFLAKE_MACHINE_ID = "0-31"/],
     [{ bindings: { LAYOUT: "grid" } }, /EDGEFLAKE_DATACENTER_ID = "N"/],

@@ -5,7 +5,8 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { offline } from "../support/wrangler.js";
-import { app, run, tools } from "./support.js";
+import { tools } from "./runtimes.js";
+import { app, run } from "./support.js";
 
 for (const name of ["next", "react", "react-dom", "vitest"])
   symlinkSync(join(tools, name), join(app, "node_modules", name));

@@ -2,11 +2,15 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { root } from "../../scripts/lib/shell.js";
+import { WASM_TARGET } from "../../scripts/lib/toolchain.js";
+import { PLATFORM_SIGNS } from "../support/platforms.js";
+import { call, Workerd } from "../support/workerd.js";
+import { deno } from "./runtimes.js";
 
 const scratch = mkdtempSync(join(tmpdir(), "edgeflake-git-"));
 after(() => rmSync(scratch, { recursive: true, force: true }));
@@ -68,6 +72,59 @@ test("a Cargo git dependency, which brings no crate but the clock's", () => {
   assert.equal(run(app, "cargo", "run", "--quiet"), "9");
   const crates = run(app, "cargo", "tree", "--prefix", "none").match(/^\S+/gm);
   assert.deepEqual(crates, ["app", "edgeflake", ...(process.platform === "linux" ? ["libc"] : [])]);
+});
+
+/** A project on the crate with every public feature. With no lock file, it gets the newest dependencies. */
+function outsideProject(name, files) {
+  const app = folder(name, files);
+  cpSync(join(import.meta.dirname, "outside"), app, { recursive: true });
+  const manifest = join(app, "Cargo.toml");
+  writeFileSync(manifest, readFileSync(manifest, "utf8").replace('path = "../../.."', `git = "file://${repository}"`));
+  return app;
+}
+
+test("an outside project builds on the newest dependencies, and its generator refuses where copies may run", () => {
+  const app = outsideProject("newest");
+  run(app, "cargo", "build", "--quiet", "--lib", "--target", WASM_TARGET);
+  run(app, "cargo", "clippy", "--quiet", "--all-targets", "--", "-D", "warnings");
+  run(app, "cargo", "build", "--quiet", "--example", "host");
+  const mint = (...words) => run(app, "env", ...words, join(env.CARGO_TARGET_DIR, "debug/examples/host")).split("\n");
+  assert.deepEqual(mint().slice(0, 2), ["node 9", "node 9"]);
+  for (const sign of PLATFORM_SIGNS) {
+    const [plain, exclusive] = mint(`${sign}=1`);
+    assert.match(plain, new RegExp(`^NODE_NOT_EXCLUSIVE ${sign} shows .*exclusive\\(true\\)`));
+    assert.equal(exclusive, "node 9");
+  }
+  if (process.platform !== "linux") return;
+  const forked = mint().slice(2);
+  assert.deepEqual(
+    forked.map((line) => line.replace(/ this process was forked.*/, "")),
+    [...Array(3).fill("NODE_NOT_EXCLUSIVE"), "node 9", "node 10", "node 9"],
+  );
+});
+
+test("as wasm, it refuses in workerd and in Node on Lambda, and asks Deno for nothing", async (t) => {
+  // The project's own lock file, for the wasm-bindgen that is installed.
+  const app = outsideProject("wasm", { "Cargo.lock": readFileSync(join(root, "Cargo.lock")) });
+  run(app, "cargo", "build", "--quiet", "--lib", "--target", WASM_TARGET);
+  const wasm = join(env.CARGO_TARGET_DIR, WASM_TARGET, "debug/outside.wasm");
+  run(app, "wasm-bindgen", wasm, "--target", "web", "--omit-default-module-path", "--out-dir", ".");
+
+  const names = ["worker.js", "outside.js", "outside_bg.wasm"];
+  const modules = Object.fromEntries(names.map((name) => [name, join(app, name)]));
+  const server = new Workerd();
+  t.after(() => server.dispose());
+  await server.start([{ name: "app", modules, address: "127.0.0.1:0" }]);
+  const { plain, exclusive, early } = (await call(server.urls.app)).json;
+  assert.match(plain, /^NODE_NOT_EXCLUSIVE WebSocketPair shows that this runs on Cloudflare Workers/);
+  assert.match(early, /^CLOCK_BEFORE_EPOCH .*global scope/);
+  assert.equal(exclusive, "node 9");
+
+  const onLambda = (...command) => run(app, "env", "AWS_LAMBDA_FUNCTION_NAME=shop", ...command, "script.mjs");
+  assert.equal(run(app, "node", "script.mjs"), "node 9");
+  assert.match(onLambda("node"), /^NODE_NOT_EXCLUSIVE AWS_LAMBDA_FUNCTION_NAME/);
+  assert.equal(onLambda(deno, "run", "--no-prompt", "--allow-read"), "node 9");
+  assert.match(onLambda(deno, "run", "--allow-read", "--allow-env"), /^NODE_NOT_EXCLUSIVE/);
 });
 
 test("cargo package", () => {

@@ -6,12 +6,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after } from "node:test";
 import { root } from "../../scripts/lib/shell.js";
+import "./runtimes.js";
 
-export const tools = join(root, "tests/package/tools/node_modules");
 export const app = realpathSync(mkdtempSync(join(tmpdir(), "edgeflake-app-")));
 after(() => rmSync(app, { recursive: true, force: true }));
 
-Object.assign(process.env, { NO_COLOR: "1", DENO_NO_UPDATE_CHECK: "1", DO_NOT_TRACK: "1" });
 const env = { ...process.env, NODE_TEST_CONTEXT: undefined };
 export const run = (command, args, cwd = app) =>
   execFileSync(command, args, { cwd, env, encoding: "utf8", stdio: "pipe", timeout: 600_000 }).trim();

@@ -1,6 +1,7 @@
 // The packed tarball, installed outside the checkout, in every runtime that the docs claim.
 
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import {
   copyFileSync,
@@ -19,25 +20,16 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { buildSync } from "esbuild";
-import { condaPrefix } from "../../scripts/lib/cache.js";
 import { root } from "../../scripts/lib/shell.js";
 import { launchChromium, noChromium } from "../support/chromium.js";
 import { call, Workerd } from "../support/workerd.js";
 import { dryRun, offline } from "../support/wrangler.js";
-import { app, run, tarball, tools } from "./support.js";
-
-/** The native program in a platform package, which needs no install script. */
-function binary(scope, path) {
-  const names = readdirSync(join(tools, scope)).sort((a, b) => a.length - b.length);
-  return join(tools, scope, names[0], path);
-}
+import { bun, deno, nodeOf, tools } from "./runtimes.js";
+import { app, run, tarball } from "./support.js";
 
 for (const major of [20, 24]) {
   test(`Node ${major}, by import and by require`, () => {
-    const candidates = [process.execPath, process.env.npm_node_execpath].filter(Boolean);
-    const node =
-      candidates.find((path) => run(path, ["--version"]).startsWith(`v${major}.`)) ??
-      join(condaPrefix(`node-${major}`, [`nodejs=${major}`], `This test needs Node.js ${major}.`), "bin/node");
+    const node = nodeOf(major);
     for (const file of ["esm.js", "cjs.cjs"]) assert.equal(run(node, [file]), "ok discord");
     assert.match(run(node, ["node_modules/.bin/edgeflake", "new", "--node", "1"]), /^\d{18,19}$/);
     assert.match(run(node, ["deoptimise.js"]), /^invalidated/);
@@ -45,12 +37,47 @@ for (const major of [20, 24]) {
 }
 
 test("Bun", () => {
-  for (const file of ["esm.js", "cjs.cjs"])
-    assert.equal(run(binary("@oven", "bin/bun"), ["--no-install", file]), "ok discord");
+  for (const file of ["esm.js", "cjs.cjs"]) assert.equal(run(bun, ["--no-install", file]), "ok discord");
 });
 
-test("Deno, without permissions", () => {
-  assert.equal(run(binary("@deno", "deno"), ["run", "--no-prompt", "--cached-only", "esm.js"]), "ok discord");
+test("Bun and each Node take one lock, and a killed owner's node is free again", async (t) => {
+  const first = 10_000 + process.pid;
+  async function claimIn(runtime) {
+    const options = { cwd: app, env: { ...process.env, TMPDIR: app }, stdio: ["pipe", "pipe", "inherit"] };
+    const owner = spawn(runtime, ["claim.js", `${first}-${first + 5}`], options);
+    t.after(() => owner.kill());
+    for await (const node of owner.stdout) return { owner, node: Number(node) - first };
+    assert.fail(`${runtime} claimed nothing`);
+  }
+  const owners = [];
+  for (const runtime of [bun, nodeOf(20), nodeOf(24), bun]) owners.push(await claimIn(runtime));
+  await Promise.all([once(owners[0].owner, "exit"), owners[0].owner.kill("SIGKILL")]);
+  owners.push(await claimIn(nodeOf(20)));
+  assert.deepEqual(
+    owners.map(({ node }) => node),
+    [0, 1, 2, 3, 0],
+  );
+});
+
+test("Deno, without permissions, and on a platform whose variable it may read", () => {
+  const command = [deno, "run", "--no-prompt", "--cached-only"];
+  assert.equal(run("env", ["DENO_DEPLOYMENT_ID=1", ...command, "esm.js"]), "ok discord");
+  assert.throws(
+    () => run("env", ["DENO_DEPLOYMENT_ID=1", ...command, "--allow-env=DENO_DEPLOYMENT_ID", "esm.js"]),
+    /DENO_DEPLOYMENT_ID shows that this runs on Deno Deploy/,
+  );
+});
+
+test("Drizzle 1.0's prereleases may be installed beside it, and take the column", () => {
+  const project = join(app, "drizzle-1");
+  mkdirSync(project);
+  writeFileSync(join(project, "package.json"), "{}");
+  const drizzle = "drizzle-orm@1.0.0-rc.6";
+  run("npm", ["install", "--prefer-offline", "--no-audit", "--no-fund", "--save-exact", drizzle, tarball], project);
+  const script = `const { QueryBuilder, sqliteTable } = require("drizzle-orm/sqlite-core");
+    const notes = sqliteTable("notes", { id: require("edgeflake/drizzle").snowflake("id") });
+    new QueryBuilder().select().from(notes).where(require("drizzle-orm").eq(notes.id, "42")).toSQL().params[0]`;
+  assert.equal(run(process.execPath, ["-p", script], project), "0000000000000000042");
 });
 
 test("bundled to one file, with node_modules gone", (t) => {
@@ -74,6 +101,9 @@ test("workerd, as wrangler bundles it", async (t) => {
   t.after(() => server.dispose());
   await server.start([{ name: "app", modules: dryRun(app, join(app, "out/worker")).modules, address: "127.0.0.1:0" }]);
   assert.equal((await call(server.urls.app)).text, "ok discord NODE_NOT_EXCLUSIVE");
+  const { json: errors } = await call(`${server.urls.app}/early`);
+  assert.equal(errors.length, 10);
+  for (const error of errors) assert.match(error, /^EdgeflakeError: .* in global scope; make this call in a handler/);
 });
 
 test("a type that seals, in workerd's global scope", async (t) => {
