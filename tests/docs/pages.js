@@ -4,9 +4,10 @@ import { root } from "../../scripts/lib/shell.js";
 
 export const read = (path) => readFileSync(join(root, path), "utf8");
 
-/** The README and the manual, by path from the project's root. */
+/** The README, the changelog and the manual, by path from the project's root. */
 export const PAGES = [
   "README.md",
+  "CHANGELOG.md",
   ...readdirSync(join(root, "docs"))
     .filter((file) => file.endsWith(".md"))
     .map((file) => `docs/${file}`),

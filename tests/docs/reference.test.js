@@ -7,6 +7,7 @@ import { test } from "node:test";
 import * as library from "edgeflake";
 import { connect } from "edgeflake/client";
 import { root } from "../../scripts/lib/shell.js";
+import { PLATFORM_SIGNS } from "../support/platforms.js";
 import { PAGES, read } from "./pages.js";
 
 const found = (text, pattern) => [...text.matchAll(pattern)].map((match) => match[1]);
@@ -53,6 +54,10 @@ test("every export and method of the package is described", () => {
 test("every route and variable of the Worker is described", () => {
   assertMentions("docs/worker.md", Object.keys(JSON.parse(read("worker/openapi.json")).paths));
   assertMentions("docs/worker.md", found(read("worker/src/config.rs"), /"([A-Z_]{5,})"/g));
+});
+
+test("every sign of a platform is listed", () => {
+  assert.deepEqual(PLATFORM_SIGNS, found(read("src/copies/platforms.txt"), /^(\S+)/gm));
 });
 
 test("each row of the table of presets decodes as its preset does", () => {
