@@ -8,8 +8,8 @@ export const AHEAD_MS = 250;
 export class MarkingSnowflake extends Snowflake {
   readonly #file: MarkFile;
   readonly #layout: SnowflakeOptions["layout"];
-  /** The greatest ID that the mark is past. */
-  #marked = 0n;
+  /** The greatest ID that the mark is past. In a typed array, V8 compares it as a machine word. */
+  readonly #marked = new BigInt64Array(1);
 
   constructor(options: SnowflakeOptions, file: MarkFile) {
     super(options);
@@ -19,16 +19,16 @@ export class MarkingSnowflake extends Snowflake {
 
   /** Moves the mark back to `untilUnixMs`, which spares a successor some of its wait. */
   trimMark(untilUnixMs: number): void {
-    this.#marked = 0n;
+    this.#marked[0] = 0n;
     this.#file.write({ writtenUnixMs: Math.min(Date.now(), untilUnixMs), untilUnixMs });
   }
 
   #cover(id: bigint): bigint {
-    if (id <= this.#marked) return id;
+    if (BigInt.asIntN(64, id) <= this.#marked[0]) return id;
     const options = { layout: this.#layout };
     const { unixMs } = decode(id, options);
     this.#file.write({ writtenUnixMs: Date.now(), untilUnixMs: unixMs + AHEAD_MS });
-    this.#marked = bounds(unixMs, unixMs + AHEAD_MS, options).max;
+    this.#marked[0] = bounds(unixMs, unixMs + AHEAD_MS, options).max;
     return id;
   }
 
