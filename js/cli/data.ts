@@ -8,8 +8,8 @@ import { EXIT, Failure } from "./command.js";
 import { STORAGE_FOLDERS } from "./workerd.js";
 
 const LOCK = "server.lock";
-/** A fresh volume has the first, and a server makes the others again at each start. */
-const NOT_DATA = ["lost+found", LOCK, "workerd.capnp"];
+/** What a fresh volume or checkout may have, and what a server makes again at each start. */
+const isData = (name: string) => !name.startsWith(".") && !["lost+found", LOCK, "workerd.capnp"].includes(name);
 
 /** Makes the directory this process's own, and with `isNew` creates it. */
 export async function enter(data: string, isNew: boolean): Promise<{ directory: string; lock: Server }> {
@@ -26,22 +26,22 @@ export async function enter(data: string, isNew: boolean): Promise<{ directory: 
 
 function holdsData(directory: string): boolean {
   return readdirSync(directory, { withFileTypes: true }).some(
-    (entry) => !NOT_DATA.includes(entry.name) && (!entry.isDirectory() || holdsData(join(directory, entry.name))),
+    (entry) => isData(entry.name) && (!entry.isDirectory() || holdsData(join(directory, entry.name))),
   );
 }
 
 function create(data: string): void {
   mkdirSync(data, { recursive: true });
   if (holdsData(data)) {
-    const remedy = "leave --new out to serve what is there, or name an empty directory";
+    const remedy = "name an empty directory, or leave --new out if that is the storage to serve";
     throw new Failure(EXIT.failed, `${resolve(data)} already holds data; ${remedy}`);
   }
 }
 
-/** An empty registry would look healthy, and issue again what the lost one had. */
+/** An empty registry would look healthy, and issue again what the lost one had. workerd writes to each folder as it starts. */
 function checkWhole(data: string): void {
   const folders = STORAGE_FOLDERS.map((folder) => join(data, folder));
-  if (folders.every(existsSync) && folders.some(holdsData)) return;
+  if (folders.every((folder) => existsSync(folder) && holdsData(folder))) return;
   throw new Failure(
     EXIT.failed,
     `${resolve(data)} is missing or empty, or has lost part of its storage. On the first run, add --new.

@@ -51,7 +51,7 @@ try {
   if (error instanceof Failure || error instanceof EdgeflakeError) {
     console.error(`edgeflake: ${error.message}`);
     if (error instanceof EdgeflakeError && error.code === "NODE_NOT_EXCLUSIVE")
-      console.error("Here that is --exclusive.");
+      console.error("For this command, exclusive: true is written --exclusive.");
     const misused = error instanceof EdgeflakeError && error.code.startsWith("INVALID_");
     process.exitCode = error instanceof Failure ? error.exitCode : misused ? EXIT.usage : EXIT.failed;
   } else if (!(error instanceof ClosedPipe)) {

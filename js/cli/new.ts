@@ -40,11 +40,13 @@ async function waitForLock(node: number, limitMs: number): Promise<Lock> {
 async function takeTurn(options: SnowflakeOptions & { node: number }, tickMs: number, count: number) {
   const lock = await waitForLock(options.node, PATIENCE_MS + tickMs);
   try {
-    const generator = await takeOver(options);
-    const ids = await generator.batchAsync(count);
-    const freeUnixMs = decode(ids[count - 1], { layout: options.layout }).unixMs + tickMs;
-    generator.trimMark(freeUnixMs);
-    await outlast(freeUnixMs - Date.now());
+    const owner = await takeOver(options);
+    const ids = await owner.ids.batchAsync(count);
+    const { unixMs } = decode(ids[count - 1], { layout: options.layout });
+    owner.trimMark(unixMs + 1);
+    const leftMs = unixMs + tickMs - Date.now();
+    if (leftMs > NOTICE_MS) console.error(`edgeflake: waiting ${Math.ceil(leftMs / 1000)} s for the tick to end`);
+    await outlast(leftMs);
     return ids;
   } finally {
     await lock.release();
@@ -80,7 +82,10 @@ Runs of one host take turns on a node, so they may overlap.
     const perTurn = Math.min(MAX_TURN_IDS, (idsPerTick ?? 1) * Math.ceil(TURN_MS / tickMs));
     for (let left = count; left > 0; left -= perTurn) {
       const ids = await takeTurn(options, tickMs, Math.min(left, perTurn));
+      // Long enough for a run that is waiting to take its turn.
+      const pause = left > perTurn && nap(2 * RETRY_MS).done;
       await print(`${ids.join("\n")}\n`);
+      await pause;
     }
   },
 };

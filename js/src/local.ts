@@ -41,20 +41,24 @@ export async function claim(options: ClaimOptions): Promise<Snowflake> {
     throw new EdgeflakeError("CLOCK_ROLLBACK", `after is ${afterMs} ms ahead of the clock; is it of another epoch?`);
   }
 
+  let refusal: unknown;
   for (const [first, last] of ranges) {
     for (let node = first; node <= last; node++) {
       const lock = await tryLock(node);
       if (!lock) continue;
       try {
         // The last owner's mark may be lost, or in a private directory. That owner most likely had the same lead.
-        await outlast(Math.max(maxLeadMs, afterMs) + tickMs);
-        return await generatorOn({ ...rest, node });
+        const freeUnixMs = Date.now() + Math.max(maxLeadMs, afterMs) + tickMs;
+        const ids = await generatorOn({ ...rest, node });
+        await outlast(freeUnixMs - Date.now());
+        return ids;
       } catch (error) {
+        refusal ??= error;
         await lock.release();
-        throw error;
       }
     }
   }
+  if (refusal) throw refusal;
   const remedy = "give more nodes, or call claim only once in each process or thread";
   throw new EdgeflakeError("UNAVAILABLE", `every one of the nodes ${shown(nodes)} is held on this host; ${remedy}`);
 }
@@ -62,8 +66,14 @@ export async function claim(options: ClaimOptions): Promise<Snowflake> {
 /** Faked time must leave no mark for later runs. */
 async function generatorOn(options: SnowflakeOptions & { node: number }): Promise<Snowflake> {
   if (options.clock) return new Snowflake(options);
-  const ids = await takeOver(options);
-  realmExtras().onReset.push(() => ids.trimMark(0));
+  const { ids, trimMark } = await takeOver(options);
+  realmExtras().onReset.push(() => {
+    try {
+      trimMark(0);
+    } catch {
+      // A test has removed its directory, and the mark with it.
+    }
+  });
   return ids;
 }
 

@@ -47,7 +47,12 @@ const wasm = /* @__PURE__ */ new Instance({ initSync, __wbg_reset_state }, load)
  * const Order = idType("ord", { keys: [env.ID_KEY] });
  * Order.parse(Order.format(id)); // id
  */
-export function idType<const Prefix extends string>(prefix: Prefix, options: IdTypeOptions = {}): IdType<Prefix> {
+export function idType<const Prefix extends string>(
+  prefix: Prefix,
+  ...rest: [options?: IdTypeOptions]
+): IdType<Prefix> {
+  // `secret && { keys }` gives undefined, which must not pass for no options.
+  const options = rest.length > 0 ? rest[0] : {};
   // Any of these may be a key in the wrong place, so no message here shows what it was given.
   if (typeof prefix !== "string") throw misuse("the prefix must be a string of 1 to 8 letters a-z");
   if (typeof options !== "object" || Object.keys(options ?? {}).some((name) => name.length > 31)) {

@@ -102,6 +102,7 @@ test("serve refuses storage that is missing or lost, and --new refuses any that 
   assertLost();
   assert.ok(!existsSync(data));
   mkdirSync(join(data, "lost+found"), { recursive: true });
+  writeFileSync(join(data, ".gitkeep"), "");
   assertLost();
 
   await serveOnce("--new");
@@ -109,6 +110,8 @@ test("serve refuses storage that is missing or lost, and --new refuses any that 
   await serveOnce();
   for (const lost of ["objects/edgeflake-Sequence", "objects"]) {
     rmSync(join(data, lost), { recursive: true });
+    assertLost();
+    mkdirSync(join(data, lost));
     assertLost();
   }
   await serveOnce("--new");

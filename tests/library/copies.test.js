@@ -8,6 +8,7 @@ import { test } from "node:test";
 import { decode, Snowflake } from "edgeflake";
 import { connect, sequence } from "edgeflake/client";
 import { claim } from "edgeflake/local";
+import { root } from "../../scripts/lib/shell.js";
 import { CLI } from "../inspect/support.js";
 import { refusal } from "../support/ids.js";
 import { freshNodes, layout } from "../support/nodes.js";
@@ -73,6 +74,14 @@ for (const [seen, files, variable] of [
 test("on a host, claim needs no word", async (t) => {
   showOnly(t, [SOMAXCONN, BACKLOG]);
   assert.ok((await claim({ nodes: freshNodes(1), layout })).next() > 0n);
+});
+
+test("where it may not look for a container, claim needs the user's word", () => {
+  const script =
+    'require("edgeflake/local").claim({ nodes: 1 }).catch(({ code, message }) => console.log(code, message))';
+  const flags = ["--permission", `--allow-fs-read=${root}`];
+  const { stdout } = spawnSync(process.execPath, [...flags, "-e", script], { encoding: "utf8" });
+  assert.match(stdout, /^NODE_NOT_EXCLUSIVE this process may not read/);
 });
 
 const UNSHARE = ["--net", "--map-root-user"];

@@ -56,6 +56,29 @@ test("so it does on a clock that stands still, and past IDs that were minted dur
   assertRising([...during, ...runOwner(rolled, T - 4000, "ids.next()")]);
 });
 
+test("under flip, the mark covers the part of a batch that came before the rollback", () => {
+  const node = freshNode();
+  const options = { layout: "epoch=2024-01-01,time:40,node:20,rollback:1,sequence:2", onRollback: "flip" };
+  const goingBack = `(Date.now = () => (++now === ${T + 1000} ? (now -= 3000) : now), ids.batch(6000))`;
+  const first = runOwner(node, T, goingBack, options);
+  assert.ok(first.at(-1) < first[0]);
+  assert.equal(countDuplicates([first, runOwner(node, T - 1000, "ids.batch(6000)", options)]), 0);
+});
+
+test("the lead that an earlier release noted is waited out once", () => {
+  const node = freshNode();
+  const note = markOf(node).replace(/mark$/, "lead");
+  writeFileSync(note, "5000");
+  assert.ok(timeOf(runOwner(node, T, "ids.next()")[0]) > T + 5000);
+  assert.ok(!existsSync(note));
+});
+
+test("a node whose mark is far ahead is passed over for the next", async () => {
+  const [first, second] = [freshNode(), freshNode()];
+  runOwner(first, Date.now() + 3_600_000, "ids.next()");
+  assert.equal((await own(`${first}-${second}`)).stats().node, second);
+});
+
 test("a step back past maxRollbackMs is refused, with the mark's path, and a long lead is not one", () => {
   const node = freshNode();
   const first = runOwner(node, T, "ids.next()");

@@ -126,7 +126,7 @@ test("bad options are refused, and no key is ever shown", () => {
       [Buffer.from(KEY)],
       [KEY + KEY],
     ].map((keys) => () => idType("ord", { keys })),
-    ...[KEY, [KEY], null, { key: KEY }, { [KEY]: true }].map((options) => () => idType("ord", options)),
+    ...[KEY, [KEY], null, undefined, { key: KEY }, { [KEY]: true }].map((options) => () => idType("ord", options)),
   ];
   const shows = (value) =>
     /0203|0a0b|1c1d/.test(inspect(value, { showHidden: true, depth: null }) + JSON.stringify(value));

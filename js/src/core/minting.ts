@@ -18,8 +18,16 @@ const dateIsFake = () => "isFake" in Date || "isMock" in Date || "mock" in Date.
 /** A rollback shows only once the fake is gone, so it has to be remembered. */
 let hasSeenFakeTime = false;
 
+/**
+ * Is told each reading of the clock before anything is minted at it, and then the last ID of each run, with 0 for none. If it
+ * throws, no such ID is handed out. {@link Minting.usualId} need not tell it, since that stays within the lead of a reading.
+ * @internal
+ */
+export type Witness = (nowUnixMs: number, id: bigint) => void;
+
 /** @internal */
 export class Minting {
+  witness: Witness | undefined;
   /** How often it has had to wait. */
   waits = 0;
   readonly #minter: () => Minter;
@@ -56,8 +64,12 @@ export class Minting {
       refuseGlobalScope("CLOCK_BEFORE_EPOCH");
       hasSeenFakeTime ||= dateIsFake();
     }
+    this.witness?.(nowUnixMs, 0n);
     try {
-      return wasm.run(() => this.#minter().claim(this.#cursor, nowUnixMs, thisTick, out.length - filled, out, filled));
+      const wanted = out.length - filled;
+      const count = wasm.run(() => this.#minter().claim(this.#cursor, nowUnixMs, thisTick, wanted, out, filled));
+      if (count > 0) this.witness?.(nowUnixMs, out[filled + count - 1]);
+      return count;
     } catch (error) {
       if (hasSeenFakeTime && !this.clock && error instanceof EdgeflakeError && error.code === "CLOCK_ROLLBACK") {
         throw new EdgeflakeError(error.code, error.message + AFTER_FAKE_TIME, error.retryAfterMs);

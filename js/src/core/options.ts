@@ -33,7 +33,15 @@ const MODES = ["continue", "wait", "error", "flip"];
 /** Generators with the same options share a minter, so one made for each request leaves nothing to collect. */
 const MAX_CACHED = 1024;
 
-const minters = /* @__PURE__ */ new Map<string, { minter: () => Minter; key: string; cursorLength: number }>();
+interface Rules {
+  minter: () => Minter;
+  key: string;
+  cursorLength: number;
+  /** Whether the platform was looked at for these, and showed no copies. */
+  isAlone?: boolean;
+}
+
+const minters = /* @__PURE__ */ new Map<string, Rules>();
 
 /**
  * Checks the options, and sets up minting under them.
@@ -47,12 +55,15 @@ export function startMinting(options: SnowflakeOptions) {
   const mode = MODES.indexOf(onRollback);
   if (mode < 0) throw invalid("onRollback", '"continue", "wait", "error" or "flip"', onRollback);
   if (clock !== undefined && typeof clock !== "function") throw invalid("clock", "a function giving Unix ms", clock);
-  checkExclusive(options.exclusive, platformDanger);
   refuseUndefined(options, "after", "Give 0 if no ID is stored yet.");
   const after = afterOf(options.after);
   const layout = openLayout(options.layout);
   const node = nodeOf(layout, options.node);
-  const { minter, key, cursorLength } = minterFor(layout.text, node, maxLeadMs, mode, maxRollbackMs, after);
+  const rules = minterFor(layout.text, node, maxLeadMs, mode, maxRollbackMs, after);
+  const { minter, key, cursorLength } = rules;
+  // Reading the environment takes twenty times as long as the rest, so a generator made for each call does it once.
+  checkExclusive(options.exclusive, () => (rules.isAlone ? undefined : platformDanger()));
+  rules.isAlone ||= !options.exclusive;
   if (!clock && hasTally(key)) {
     throw new EdgeflakeError("INVALID_ARGUMENT", `a backfill of this process has node ${node}; mint on another`);
   }

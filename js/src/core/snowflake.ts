@@ -1,7 +1,7 @@
 import { checkInteger } from "../arguments.js";
 import { EdgeflakeError } from "../error.js";
 import { toBase62 } from "./id.js";
-import type { Minting } from "./minting.js";
+import type { Minting, Witness } from "./minting.js";
 import { type SnowflakeOptions, startMinting } from "./options.js";
 
 /** Diagnostics. The shape may change between releases. */
@@ -33,9 +33,13 @@ export class Snowflake {
   readonly #layout: { text: string; bits: number; idsPerTick: number };
   readonly #node: number;
 
-  constructor(options: SnowflakeOptions) {
+  constructor(options: SnowflakeOptions);
+  /** @internal */
+  constructor(options: SnowflakeOptions, witness: Witness);
+  constructor(options: SnowflakeOptions, witness?: Witness) {
     // Without any options, the error to give is that of the missing node.
     const { minting, layout, node } = startMinting(options === undefined ? ({} as SnowflakeOptions) : options);
+    minting.witness = witness;
     this.#minting = minting;
     this.#layout = layout;
     this.#node = node;

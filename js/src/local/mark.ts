@@ -1,9 +1,9 @@
 // A node's mark: a time past every ID that its owners on this host have handed out. Only the lock's holder touches it.
 //
 // Format 1 is one line of three numbers: the format, and the two times of `Mark`, each of 16 digits. It is overwritten in
-// one write, so a kill cannot tear it.
+// one write, so a kill cannot tear it. A `.lead` file is the form before that: only the owner's `maxLeadMs`.
 
-import { accessSync, closeSync, constants, fchmodSync, openSync, readFileSync, writeSync } from "node:fs";
+import { accessSync, closeSync, constants, fchmodSync, openSync, readFileSync, rmSync, writeSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { EdgeflakeError } from "../error.js";
@@ -28,11 +28,24 @@ function directory(): string {
   }
 }
 
+/** The lead in a `.lead` file, which is then removed, or 0. */
+export function takeNotedLeadMs(node: number): number {
+  let leadMs = 0;
+  try {
+    const path = join(tmpdir(), `edgeflake-node-${node}.lead`);
+    leadMs = Number(readFileSync(path, { encoding: "utf8", flag: (O_NOFOLLOW | O_NONBLOCK) as never })) || 0;
+    rmSync(path);
+  } catch {
+    // There is none, or it is another user's to remove.
+  }
+  return leadMs;
+}
+
 export class MarkFile {
   readonly path: string;
 
   constructor(node: number) {
-    this.path = join(directory(), `edgeflake-node-${node}.mark`);
+    this.path = join(explained(directory), `edgeflake-node-${node}.mark`);
   }
 
   read(): Mark {
@@ -51,20 +64,23 @@ export class MarkFile {
 
   /** Opens it anew each time, since a cleaner of temporary files may have removed it. */
   #use<T>(work: (fd: number) => T): T {
-    try {
+    return explained(() => {
       const fd = open(this.path);
       try {
         return work(fd);
       } finally {
         closeSync(fd);
       }
-    } catch (error) {
-      const remedy = "set TMPDIR to a writable directory that outlasts this process";
-      throw new EdgeflakeError(
-        "UNAVAILABLE",
-        `the node's mark cannot be kept (${(error as Error).message}); ${remedy}`,
-      );
-    }
+    });
+  }
+}
+
+function explained<T>(work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    const remedy = "set TMPDIR to a directory that this process may read and write, and that outlasts it";
+    throw new EdgeflakeError("UNAVAILABLE", `the node's mark cannot be kept (${(error as Error).message}); ${remedy}`);
   }
 }
 
