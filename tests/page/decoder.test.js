@@ -205,3 +205,17 @@ pageTest("the page cannot connect anywhere, and runs from disk", async (page) =>
   await page.fill("textarea", DISCORD);
   await shows(page, "#results", "30 April 2016");
 });
+
+pageTest("an address that has just been entered is not overwritten by a write that was due", async (page) => {
+  await page.evaluate((id) => {
+    const [due, realSetTimeout, textarea] = [[], setTimeout, document.querySelector("textarea")];
+    globalThis.setTimeout = (callback) => due.push(callback);
+    textarea.value = "typed";
+    textarea.dispatchEvent(new Event("input", { bubbles: true }));
+    globalThis.setTimeout = realSetTimeout;
+    location.hash = `q=${id}`;
+    for (const callback of due) callback();
+  }, DISCORD);
+  await shows(page, "#results", "Discord");
+  assert.equal(await page.inputValue("textarea"), DISCORD);
+});

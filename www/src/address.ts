@@ -17,11 +17,16 @@ const fragments: Record<Tool, string> = { decode: "decode", range: "range", desi
 let screens: Record<Tool, Screen> | undefined;
 let current: Tool = "decode";
 let writes = 0;
+/** The address as the page last read or wrote it. */
+let knownHash = "";
 
 function write(): void {
+  // A new address shows before its event arrives, and must last until then.
+  if (location.hash !== knownHash) return;
   if (location.hash.slice(1) === fragments[current] || writes >= BURST_WRITES) return;
   if (location.hash === "" && fragments[current] === "decode") return;
   history.replaceState(null, "", `#${fragments[current]}`);
+  knownHash = location.hash;
   if (writes++ === 0) setTimeout(forgetOneWrite, WRITE_INTERVAL_MS);
 }
 
@@ -46,7 +51,8 @@ export function open(tool: Tool): void {
 }
 
 function route(): void {
-  const fragment = location.hash.slice(1);
+  knownHash = location.hash;
+  const fragment = knownHash.slice(1);
   const state = new URLSearchParams(fragment);
   current = state.has("range") ? "range" : state.has("designer") ? "designer" : "decode";
   state.delete(current);
