@@ -36,9 +36,11 @@ pub enum ErrorCode {
     ClockBeforeEpoch,
     /// A copy of this process may have the same node. See [`Builder::exclusive`](crate::Builder::exclusive).
     NodeNotExclusive,
+    /// A holder of leases has no ID to take without waiting.
+    NotReserved,
 }
 
-const NAMES: [(ErrorCode, &str); 16] = [
+const NAMES: [(ErrorCode, &str); 17] = [
     (ErrorCode::InvalidArgument, "INVALID_ARGUMENT"),
     (ErrorCode::InvalidId, "INVALID_ID"),
     (ErrorCode::InvalidLayout, "INVALID_LAYOUT"),
@@ -55,6 +57,7 @@ const NAMES: [(ErrorCode, &str); 16] = [
     (ErrorCode::ClockStalled, "CLOCK_STALLED"),
     (ErrorCode::ClockBeforeEpoch, "CLOCK_BEFORE_EPOCH"),
     (ErrorCode::NodeNotExclusive, "NODE_NOT_EXCLUSIVE"),
+    (ErrorCode::NotReserved, "NOT_RESERVED"),
 ];
 
 impl ErrorCode {

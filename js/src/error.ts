@@ -40,7 +40,15 @@ export class EdgeflakeError extends Error {
   }
 }
 
-/** The error for what a wasm export threw: `[code, message, retryAfterMs]`, or anything else, which passes unchanged. */
+/** How an error leaves wasm. */
+interface Refusal {
+  refused: ErrorCode;
+  message: string;
+  retryAfterMs: number | undefined;
+}
+
+/** The error for what a wasm export threw: a refusal, or anything else, which passes unchanged. */
 export function fromWasm(thrown: unknown): unknown {
-  return Array.isArray(thrown) ? new EdgeflakeError(thrown[0], thrown[1], thrown[2]) : thrown;
+  const { refused, message, retryAfterMs }: Refusal = Object(thrown);
+  return refused ? new EdgeflakeError(refused, message, retryAfterMs) : thrown;
 }

@@ -1,5 +1,6 @@
 import { checkOptions, invalid, shown } from "./arguments.js";
 import { checkExclusive, platformDanger } from "./copies.js";
+import { tickMsOf } from "./core/tick.js";
 import { EdgeflakeError } from "./error.js";
 import { decode, Snowflake, type SnowflakeOptions } from "./index.js";
 import { containerDanger } from "./local/container.js";
@@ -34,8 +35,7 @@ export async function claim(options: ClaimOptions): Promise<Snowflake> {
     throw invalid("maxLeadMs", `at most ${MAX_WAIT_MS}, since a node's next owner waits it out`, maxLeadMs);
   }
   checkExclusive(rest.exclusive, () => platformDanger() ?? containerDanger());
-  const [, count, unit] = trial.stats().layout.match(/,tick=(\d+)(m?s)/) ?? [];
-  const tickMs = Number(count) * (unit === "s" ? 1000 : 1);
+  const tickMs = tickMsOf(trial.stats().layout);
   const afterMs = rest.after === undefined ? 0 : decode(rest.after, { layout: rest.layout }).unixMs - Date.now();
   if (afterMs > Math.min(maxLeadMs + maxRollbackMs, MAX_WAIT_MS)) {
     throw new EdgeflakeError("CLOCK_ROLLBACK", `after is ${afterMs} ms ahead of the clock; is it of another epoch?`);

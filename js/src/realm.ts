@@ -56,5 +56,20 @@ export function realmExtras(): RealmExtras {
   return global[EXTRAS_KEY];
 }
 
+let resets: number | undefined;
+
+/**
+ * How often `reset` has been called since this was first asked.
+ * @internal
+ */
+export function resetCount(): number {
+  if (resets !== undefined) return resets;
+  resets = 0;
+  realmExtras().onReset.push(() => {
+    resets = resetCount() + 1;
+  });
+  return resets;
+}
+
 /** @internal */
 export const hasTally = (key: string): boolean => global[EXTRAS_KEY]?.tallies.has(key) ?? false;

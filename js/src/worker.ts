@@ -1,12 +1,12 @@
 // The types of `edgeflake/worker`, and what it is outside workerd: it loads, so that a tool such as drizzle-kit can read a
 // schema that imports it, and then refuses every call.
 
-import type { LeasedIds } from "./client/leased.js";
+import type { LeasedIds, LeasedStats } from "./client/leased.js";
 import type { Sequence as Counter, CounterOptions } from "./client/sequence.js";
 import { EdgeflakeError } from "./error.js";
 
 export { EdgeflakeError, type ErrorCode } from "./error.js";
-export type { CounterOptions as SequenceOptions, LeasedIds };
+export type { CounterOptions as SequenceOptions, LeasedIds, LeasedStats };
 
 function refuse(): never {
   const message =
@@ -20,9 +20,11 @@ export const ids: LeasedIds = {
   next: reject,
   nextString: reject,
   batch: reject,
+  batchStrings: reject,
   ready: reject,
   reserve: reject,
   take: refuse,
+  stats: refuse,
 };
 
 /** A named counter in this Worker's own {@link Sequence} objects. Calls with the same options share their ranges. */

@@ -43,6 +43,13 @@ impl Audit {
         if seen == count { Ok(floor) } else { Err(format!("a call for {count} IDs got {seen}")) }
     }
 
+    /// The same for one ID.
+    pub fn taken(&mut self, id: u64, floor: u64) -> Result<u64, String> {
+        let sequence = id >> self.sequence_shift & self.sequence_max;
+        self.stretches.push((id ^ sequence << self.sequence_shift, sequence, sequence));
+        if id > floor && id < 1 << 63 { Ok(id) } else { Err(format!("out of order: {id} was taken after {floor}")) }
+    }
+
     pub fn leased(&mut self, lease: &Lease) {
         self.leases.push(lease.clone());
     }

@@ -1,18 +1,20 @@
-//! A call for IDs from beginning to end, driven as the hosts drive it, and the checks on it.
+//! A call from beginning to end, driven as the hosts drive it, and the checks on it.
 
 use edgeflake::Error;
-use edgeflake::lease::Ticket;
+use edgeflake::lease::{Call, Ticket};
 use edgeflake::machine::Run;
 
-use crate::isolate::{Caller, Isolate, START_UNIX_MS};
+use crate::isolate::{Caller, Errand, Isolate, START_UNIX_MS};
 use crate::world::{Event, World};
 
 /// A call that has slept for longer has hung: 3 s for the registry, then its IDs' wait to come within the lead.
 const HANG_MS: u64 = 40_000;
+/// Only a clock that jumped or stood still takes IDs this far ahead.
+const FAR_AHEAD_MS: u64 = 120_000;
 
 impl World<'_> {
-    /// At once if it can, else by polling. A count of 0 is `ready()`, and then `take()`.
-    pub(crate) fn begin(&mut self, index: usize, count: u64, probe: bool) -> Result<(), String> {
+    /// At once if it can, else by polling.
+    pub(crate) fn begin(&mut self, index: usize, errand: Errand, probe: bool) -> Result<(), String> {
         let anonymous = !self.mishap(0.5);
         let Isolate { holder, clock, paused_until_ms, returned_id, is_cold, .. } = &mut self.isolates[index];
         if *paused_until_ms > self.now_ms {
@@ -20,17 +22,19 @@ impl World<'_> {
         }
         let (reading, cold) = (clock.read(self.now_ms), std::mem::take(is_cold));
         let caller =
-            Caller { count, floor: *returned_id, began_ms: self.now_ms, slept_ms: 0, waited: false, cold, probe };
-        let at_once = if count == 0 {
-            holder.is_ready(reading).then_some(None)
-        } else {
-            holder.mint_now(count, anonymous, reading).map(Some)
+            Caller { errand, floor: *returned_id, began_ms: self.now_ms, slept_ms: 0, waited: false, cold, probe };
+        let (call, at_once) = match errand {
+            Errand::Ids(count) => {
+                (Call::Ids { count, anonymous }, holder.mint_now(count, anonymous, reading).map(Some))
+            }
+            Errand::Ready { .. } => (Call::Room { reserved: 0 }, holder.is_ready(reading).then_some(None)),
+            Errand::Reserve { rows } => (Call::Room { reserved: rows }, None),
         };
         match at_once {
             Some(run) => self.finish(index, &caller, Ok(run)),
             None => {
-                let ticket = holder.join(count, anonymous, reading);
-                self.poll(index, caller, ticket, 0)
+                let ticket = holder.join(call, reading);
+                self.poll(index, caller, ticket, None)
             }
         }
     }
@@ -40,7 +44,7 @@ impl World<'_> {
         index: usize,
         mut caller: Caller,
         ticket: Ticket,
-        woke_ms: u64,
+        woke_ms: Option<u64>,
     ) -> Result<(), String> {
         let Isolate { holder, clock, outcomes, life, version, .. } = &mut self.isolates[index];
         let (progress, place, version) = (holder.poll(woke_ms, clock.read(self.now_ms)), (index, *life), *version);
@@ -61,25 +65,59 @@ impl World<'_> {
                 self.after(wake.in_ms, Event::Wake(place, caller, ticket, wake.at_ms));
                 Ok(())
             }
-            (None, wake) => Err(format!(
-                "a hang: a call for {} IDs slept {} ms, and is told {wake:?}",
-                caller.count, caller.slept_ms
-            )),
+            (None, wake) => {
+                Err(format!("a hang: {:?} slept {} ms, and is told {wake:?}", caller.errand, caller.slept_ms))
+            }
         }
     }
 
     fn finish(&mut self, index: usize, caller: &Caller, outcome: Result<Option<Run>, Error>) -> Result<(), String> {
-        let Isolate { holder, clock, returned_id, .. } = &mut self.isolates[index];
-        let outcome = outcome.map(|run| run.or_else(|| holder.mint_in_hand(clock.read(self.now_ms))));
-        let refused = u64::from(outcome.is_err());
-        let last_id = match outcome {
-            Ok(run) => run.map(|run| self.audit.issued(run, caller.count.max(1), caller.floor)).transpose()?,
-            Err(error) if caller.probe => return Err(format!("no recovery after the faults had ended: {error}")),
-            Err(_) => None,
-        };
-        *returned_id = last_id.unwrap_or(0).max(*returned_id);
+        self.count(caller, outcome.is_err());
+        match (caller.errand, outcome) {
+            (_, Err(error)) if caller.probe => return Err(format!("no recovery after the faults had ended: {error}")),
+            (_, Err(_)) => {}
+            (Errand::Ids(count), Ok(run)) => {
+                let last_id = self.audit.issued(run.ok_or("a call for IDs got none")?, count, caller.floor)?;
+                self.returned(index, last_id);
+                if caller.began_ms >= self.scenario.warm_up_ms {
+                    let unix_ms = self.scenario.layout.decode(last_id.into()).unix_ms();
+                    self.report.errors_ms.push(unix_ms.abs_diff(START_UNIX_MS + self.now_ms));
+                }
+            }
+            (Errand::Ready { rows } | Errand::Reserve { rows }, Ok(_)) => {
+                let upload_ms = self.random.u64(..=self.scenario.upload_ms);
+                self.after(upload_ms, Event::Insert((index, self.isolates[index].life), rows));
+            }
+        }
+        Ok(())
+    }
 
-        let (report, is_single, waited) = (&mut self.report, caller.count <= 1, u64::from(caller.waited));
+    /// A `take()` for each row, while the clock stands still.
+    pub(crate) fn insert(&mut self, index: usize, rows: u64) -> Result<(), String> {
+        let Isolate { holder, clock, returned_id, .. } = &mut self.isolates[index];
+        let (reading, mut last_id) = (clock.read(self.now_ms), *returned_id);
+        self.report.inserts += 1;
+        for _ in 0..rows {
+            let Ok(id) = holder.take(reading) else {
+                self.report.inserts_failed += 1;
+                break;
+            };
+            last_id = self.audit.taken(id, last_id)?;
+        }
+        self.report.inserts_past_lead += u64::from(holder.stats(reading).lead_ms > self.scenario.max_lead_ms);
+        self.returned(index, last_id);
+        Ok(())
+    }
+
+    fn returned(&mut self, index: usize, last_id: u64) {
+        let Isolate { holder, clock, returned_id, .. } = &mut self.isolates[index];
+        *returned_id = last_id.max(*returned_id);
+        self.report.served_far_ahead += u64::from(holder.stats(clock.read(self.now_ms)).lead_ms > FAR_AHEAD_MS);
+    }
+
+    fn count(&mut self, caller: &Caller, is_refused: bool) {
+        let (report, refused, waited) = (&mut self.report, u64::from(is_refused), u64::from(caller.waited));
+        let is_single = matches!(caller.errand, Errand::Ids(1) | Errand::Ready { .. });
         if is_single {
             report.cold_singles += u64::from(caller.cold);
             report.cold_refused += u64::from(caller.cold) * refused;
@@ -100,10 +138,6 @@ impl World<'_> {
                 report.batches_refused += refused;
             }
             report.longest_call_ms = report.longest_call_ms.max(caller.slept_ms);
-            let error_ms =
-                |id: u64| self.scenario.layout.decode(id.into()).unix_ms().abs_diff(START_UNIX_MS + self.now_ms);
-            report.errors_ms.extend(last_id.map(error_ms));
         }
-        Ok(())
     }
 }

@@ -30,9 +30,20 @@ impl HostClock {
     }
 }
 
+/// What a caller does.
+#[derive(Clone, Copy, Debug)]
+pub enum Errand {
+    /// `next()` or `batch(count)`.
+    Ids(u64),
+    /// `ready()`, and then a `take()` for each row.
+    Ready { rows: u64 },
+    /// The same after `reserve(rows)`.
+    Reserve { rows: u64 },
+}
+
 /// A call that has begun.
 pub struct Caller {
-    pub count: u64,
+    pub errand: Errand,
     pub floor: u64,
     pub began_ms: u64,
     pub slept_ms: u64,

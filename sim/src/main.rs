@@ -3,7 +3,7 @@ use std::process::ExitCode;
 use edgeflake_sim::{Scenario, run};
 
 type Named = (&'static str, fn(u64) -> Scenario);
-const SCENARIOS: [Named; 7] = [
+const SCENARIOS: [Named; 9] = [
     ("one-node", Scenario::one_node),
     ("fleet", Scenario::fleet),
     ("great-fleet", Scenario::great_fleet),
@@ -11,6 +11,8 @@ const SCENARIOS: [Named; 7] = [
     ("outage", Scenario::outage),
     ("tireless", Scenario::tireless),
     ("flood", Scenario::flood),
+    ("shop", Scenario::shop),
+    ("stopped-clock", Scenario::stopped_clock),
 ];
 
 fn simulate(args: &[String]) -> Result<String, String> {

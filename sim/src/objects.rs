@@ -139,7 +139,7 @@ impl<'a> Objects<'a> {
             let settings = object.version.settings(scenario);
             object.open = Store::open(HOME, settings, seen.as_ref(), None, seed).map_err(Failure::Refused)?;
         }
-        self.grant(name, &Ask { span_ms: 0, follows: None, ..ask.clone() }, host_unix_ms)
+        self.grant(name, &Ask { span_ms: 0, busy_ms: 0, follows: None, ..ask.clone() }, host_unix_ms)
     }
 
     fn grant(&mut self, name: &'static str, ask: &Ask, host_unix_ms: u64) -> Result<Grant, Failure> {

@@ -1,7 +1,8 @@
 //! Someone who edits variables, deploys and rolls back at random, and follows the runbook only for lost storage.
 
+use edgeflake::lease::Grant;
+use edgeflake::lease::deadlines::BATCH_MS;
 use edgeflake::lease::store::{HOME, Stored};
-use edgeflake::lease::{Grant, SHORT_MS};
 use edgeflake::machine::Tick;
 use fastrand::Rng;
 
@@ -46,7 +47,7 @@ impl World<'_> {
         let version = match (self.scenario.flaw, self.random.u32(..8)) {
             (Some(Flaw::StaleAfter), _) if !self.operator.has_renamed => Version { name: NAMES[1], ..deployed },
             (Some(Flaw::Rollback), _) if !self.operator.has_renamed => {
-                Version { name: NAMES[1], first_tick: self.tick_after(SHORT_MS + 2000), ..deployed }
+                Version { name: NAMES[1], first_tick: self.tick_after(BATCH_MS + 2000), ..deployed }
             }
             (Some(Flaw::Rollback), _) => earlier,
             (Some(_), _) => return,

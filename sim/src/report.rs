@@ -13,6 +13,12 @@ pub struct Report {
     pub cold_refused: u64,
     pub batches: u64,
     pub batches_refused: u64,
+    /// Callers that took IDs after `ready()` or `reserve()`, those that had a `take()` fail, and those that passed the lead.
+    pub inserts: u64,
+    pub inserts_failed: u64,
+    pub inserts_past_lead: u64,
+    /// Calls whose IDs were minutes ahead of the registry's time.
+    pub served_far_ahead: u64,
     /// How far each call's last ID was from true time when it was handed out.
     pub errors_ms: Vec<u64>,
     pub longest_call_ms: u64,
@@ -90,6 +96,8 @@ impl fmt::Display for Report {
             "batches: {}, {} refused; longest call: {} ms",
             self.batches, self.batches_refused, self.longest_call_ms
         )?;
+        let Self { inserts, inserts_failed, inserts_past_lead, .. } = self;
+        writeln!(f, "inserts: {inserts}, {inserts_failed} with a failed take, {inserts_past_lead} past the lead")?;
         writeln!(f, "timestamp error: {} ms at p99", self.p99_error_ms())?;
         write!(f, "registry: {} writes, {} a second, {peak} at the peak", self.writes(), self.writes_per_second())
     }

@@ -21,6 +21,13 @@ pub struct Scenario {
     /// Figures leave out the calls before this.
     pub warm_up_ms: u64,
     pub singles_per_second: f64,
+    /// With this, a single call is `ready()`, and then a `take()` for each of so many rows.
+    pub rows: Option<u64>,
+    /// Callers that take many IDs, half of them after `ready()` and half after `reserve()`.
+    pub imports_per_second: f64,
+    pub import_rows: u64,
+    /// The longest time between `ready()` or `reserve()` and the takes.
+    pub upload_ms: u64,
     pub batches_per_second: f64,
     pub batch_size: RangeInclusive<u64>,
     pub round_trip_ms: RangeInclusive<u64>,
@@ -30,6 +37,8 @@ pub struct Scenario {
     pub failing: f64,
     /// When the registry is down.
     pub outages_ms: Vec<Range<u64>>,
+    /// The registry's clock stands still for this long from the start, and then goes on from where it was.
+    pub registry_clock_stops_ms: u64,
     /// How often one of the faults in `faults.rs` strikes. With any, clocks are also skewed, replies late or replayed,
     /// and callers hang up.
     pub faults_per_second: f64,
@@ -46,6 +55,7 @@ pub enum Flaw {
 }
 
 const MINUTE_MS: u64 = 60_000;
+const SLOW_TICKS: &str = "epoch=2024-01-01,tick=1s,time:32,shard:2,sequence:16,rack:2";
 
 /// The registry restarts every 40 s, and is down for 200 ms.
 fn restarts(until_ms: u64) -> Vec<Range<u64>> {
@@ -66,12 +76,17 @@ impl Scenario {
             duration_ms: 920_000,
             warm_up_ms: 20_000,
             singles_per_second: 2000.0,
+            rows: None,
+            imports_per_second: 0.0,
+            import_rows: 100_000,
+            upload_ms: 0,
             batches_per_second: 20.0,
             batch_size: 100_000..=100_000,
             round_trip_ms: 5..=150,
             lost: 0.0,
             failing: 0.0,
             outages_ms: Vec::new(),
+            registry_clock_stops_ms: 0,
             faults_per_second: 0.0,
             flaw: None,
         }
@@ -134,16 +149,39 @@ impl Scenario {
         Self { newcomers_per_second: 200.0, duration_ms: 30 * MINUTE_MS, ..Self::quiet(seed) }
     }
 
+    /// 16 cold isolates on one node serve inserts of 20 rows, beside batches, and an import of 100,000 rows every 10 s.
+    pub fn shop(seed: u64) -> Self {
+        Self {
+            isolates: 16,
+            duration_ms: 10 * MINUTE_MS,
+            warm_up_ms: 0,
+            singles_per_second: 200.0,
+            rows: Some(20),
+            imports_per_second: 0.1,
+            upload_ms: 15_000,
+            batch_size: 2..=1000,
+            ..Self::one_node(seed)
+        }
+    }
+
+    /// The registry's clock stands still for 20 minutes, on a layout with 1 s ticks and no lead. Figures begin after that.
+    pub fn stopped_clock(seed: u64) -> Self {
+        Self {
+            layout: SLOW_TICKS.parse().expect("the layout is valid"),
+            max_lead_ms: 0,
+            steady_gaps_ms: (1..=20).map(|seconds| seconds * 1000).collect(),
+            registry_clock_stops_ms: 20 * MINUTE_MS,
+            warm_up_ms: 21 * MINUTE_MS,
+            duration_ms: 40 * MINUTE_MS,
+            nodes: 1,
+            ..Self::quiet(seed)
+        }
+    }
+
     /// A few isolates under every fault, with the layout, pool and load drawn from the seed.
     pub fn chaos(seed: u64) -> Self {
-        const LAYOUTS: [&str; 6] = [
-            "default",
-            "safe53",
-            "sonyflake",
-            "epoch=2024-01-01,time:41,node:2,sequence:2",
-            "epoch=2024-01-01,tick=1s,time:32,shard:2,sequence:16,rack:2",
-            "mastodon",
-        ];
+        const LAYOUTS: [&str; 6] =
+            ["default", "safe53", "sonyflake", "epoch=2024-01-01,time:41,node:2,sequence:2", SLOW_TICKS, "mastodon"];
         let mut random = Rng::with_seed(!seed);
         let layout: Layout = LAYOUTS[random.usize(..LAYOUTS.len())].parse().expect("the layouts are valid");
         let ids_per_second = layout.packing().sequence_count() * 1000 / layout.tick_ms();
@@ -161,12 +199,17 @@ impl Scenario {
             duration_ms: random.u64(2000..60_000) * pace,
             warm_up_ms: 0,
             singles_per_second: (1.0 + random.f64() * 20.0) / pace as f64,
+            rows: random.bool().then(|| random.u64(1..=20)),
+            imports_per_second: random.f64() * 0.1 / pace as f64,
+            import_rows: largest_batch.min(10_000),
+            upload_ms: [0, 15_000][random.usize(..2)],
             batches_per_second: random.f64() * 4.0 / pace as f64,
             batch_size: 2..=largest_batch,
             round_trip_ms: 1..=[2, 150, 1000][random.usize(..3)],
             lost: [0.0, 0.02, 0.3][random.usize(..3)],
             failing: [0.0, 0.01, 0.1][random.usize(..3)],
             outages_ms: Vec::new(),
+            registry_clock_stops_ms: 0,
             faults_per_second: (0.05 + random.f64()) / pace as f64,
             flaw: None,
         }

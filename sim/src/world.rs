@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use edgeflake::error;
-use edgeflake::lease::{Ask, Failure, Grant, LONG_MS, PROTOCOL, Ticket};
+use edgeflake::lease::deadlines::LONG_MS;
+use edgeflake::lease::{Ask, Failure, Grant, PROTOCOL, Ticket};
 use fastrand::Rng;
 
 use crate::audit::Audit;
-use crate::isolate::{Caller, HostClock, Isolate};
+use crate::isolate::{Caller, Errand, HostClock, Isolate};
 use crate::objects::{Objects, Version};
 use crate::operator::Operator;
 use crate::report::Second;
@@ -27,6 +28,7 @@ type Place = (usize, u64);
 pub(crate) enum Stream {
     Singles,
     Batches,
+    Imports,
     /// Each is the only call that its holder ever gets.
     Newcomers,
 }
@@ -36,11 +38,15 @@ pub(crate) enum Event {
     /// A call to an isolate, and the gap until its next.
     Steady(usize, u64),
     Wake(Place, Caller, Ticket, u64),
+    /// A caller's rows have come, and it takes an ID for each.
+    Insert(Place, u64),
     Queued(Place, Version, Ask),
     Served(Place, Version, Ask, u64),
     Reply(Place, u64, Result<Grant, Failure>),
     Fault,
     Outage(u64),
+    /// The registry's clock goes on from where it stopped.
+    Thaw,
     Heal,
     Probe(usize),
 }
@@ -57,7 +63,7 @@ pub struct World<'a> {
     events: BTreeMap<(u64, u64), Box<Event>>,
     scheduled: u64,
     /// When the next caller of each stream arrives, exactly.
-    arrivals_ms: [f64; 3],
+    arrivals_ms: [f64; 4],
     last_grant: Option<Grant>,
 }
 
@@ -79,14 +85,14 @@ impl<'a> World<'a> {
             random,
             events: BTreeMap::new(),
             scheduled: 0,
-            arrivals_ms: [0.0; 3],
+            arrivals_ms: [0.0; 4],
             last_grant: None,
         }
     }
 
     pub fn run(mut self) -> Result<Report, String> {
         let scenario = self.scenario;
-        for stream in [Stream::Singles, Stream::Batches, Stream::Newcomers] {
+        for stream in [Stream::Singles, Stream::Batches, Stream::Imports, Stream::Newcomers] {
             self.next_arrival(stream);
         }
         for (nth, &gap_ms) in scenario.steady_gaps_ms.iter().enumerate() {
@@ -99,6 +105,10 @@ impl<'a> World<'a> {
         }
         for outage in &scenario.outages_ms {
             self.after(outage.start, Event::Outage(outage.end));
+        }
+        if scenario.registry_clock_stops_ms > 0 {
+            self.server.clock.frozen_at_ms = Some(0);
+            self.after(scenario.registry_clock_stops_ms, Event::Thaw);
         }
         if scenario.is_chaos() {
             self.after(scenario.duration_ms, Event::Heal);
@@ -116,8 +126,12 @@ impl<'a> World<'a> {
     }
 
     fn next_arrival(&mut self, stream: Stream) {
-        let Scenario { singles_per_second, batches_per_second, newcomers_per_second, .. } = self.scenario;
-        let per_second = [singles_per_second, batches_per_second, newcomers_per_second][stream as usize];
+        let per_second = match stream {
+            Stream::Singles => self.scenario.singles_per_second,
+            Stream::Batches => self.scenario.batches_per_second,
+            Stream::Imports => self.scenario.imports_per_second,
+            Stream::Newcomers => self.scenario.newcomers_per_second,
+        };
         let at_ms = &mut self.arrivals_ms[stream as usize];
         *at_ms -= (1.0 - self.random.f64()).ln() * 1000.0 / per_second;
         if let at_ms = *at_ms as u64
@@ -142,7 +156,7 @@ impl<'a> World<'a> {
     }
 
     fn handle(&mut self, event: Event) -> Result<(), String> {
-        if let Event::Wake(place, ..) | Event::Reply(place, ..) = &event {
+        if let Event::Wake(place, ..) | Event::Insert(place, _) | Event::Reply(place, ..) = &event {
             let isolate = &self.isolates[place.0];
             if isolate.life != place.1 {
                 return Ok(());
@@ -158,12 +172,14 @@ impl<'a> World<'a> {
             }
             Event::Steady(index, gap_ms) if self.now_ms < self.scenario.duration_ms => {
                 self.after(gap_ms, Event::Steady(index, gap_ms));
-                self.begin(index, 1, false)?;
+                let errand = self.single();
+                self.begin(index, errand, false)?;
             }
             Event::Wake(place, caller, ticket, at_ms) if !self.mishap(0.002) => {
-                self.poll(place.0, caller, ticket, at_ms)?
+                self.poll(place.0, caller, ticket, Some(at_ms))?
             }
             Event::Steady(..) | Event::Wake(..) => {}
+            Event::Insert((index, _), rows) => self.insert(index, rows)?,
             Event::Queued(place, version, ask) => self.queue(place, version, ask),
             Event::Served(place, version, ask, life) => self.serve(place, version, &ask, life),
             Event::Reply((index, _), ask_id, reply) => {
@@ -175,6 +191,7 @@ impl<'a> World<'a> {
             }
             Event::Fault => self.strike(),
             Event::Outage(until_ms) => self.server.restart(until_ms),
+            Event::Thaw => self.server.clock = HostClock { skew_ms: -(self.now_ms as i64), frozen_at_ms: None },
             Event::Heal => {
                 self.heal();
                 let calm_ms = RECOVERY_MS + self.settle();
@@ -186,23 +203,30 @@ impl<'a> World<'a> {
                     self.after(calm_ms + (index as u64 + 1) * 35_000, Event::Probe(index));
                 }
             }
-            Event::Probe(index) => self.begin(index, 1, true)?,
+            Event::Probe(index) => self.begin(index, Errand::Ids(1), true)?,
         }
         Ok(())
     }
 
     fn arrive(&mut self, stream: Stream) -> Result<(), String> {
-        let (index, count) = match stream {
-            Stream::Singles => (self.random.usize(..self.scenario.isolates), u64::from(!self.mishap(0.02))),
-            Stream::Batches => {
-                (self.random.usize(..self.scenario.isolates), self.random.u64(self.scenario.batch_size.clone()))
-            }
-            Stream::Newcomers => {
-                self.isolates.push(Isolate::new(self.scenario, self.server.objects.deployed, 0, &mut self.random));
-                (self.isolates.len() - 1, 1)
-            }
+        let errand = match stream {
+            Stream::Singles | Stream::Newcomers => self.single(),
+            Stream::Batches => Errand::Ids(self.random.u64(self.scenario.batch_size.clone())),
+            Stream::Imports if self.random.bool() => Errand::Reserve { rows: self.scenario.import_rows },
+            Stream::Imports => Errand::Ready { rows: self.scenario.import_rows },
         };
-        self.begin(index, count, false)
+        let index = if let Stream::Newcomers = stream {
+            self.isolates.push(Isolate::new(self.scenario, self.server.objects.deployed, 0, &mut self.random));
+            self.isolates.len() - 1
+        } else {
+            self.random.usize(..self.scenario.isolates)
+        };
+        self.begin(index, errand, false)
+    }
+
+    fn single(&mut self) -> Errand {
+        let rows = self.scenario.rows.filter(|_| !self.mishap(0.9));
+        rows.map_or(Errand::Ids(1), |rows| Errand::Ready { rows })
     }
 
     fn queue(&mut self, place: Place, version: Version, ask: Ask) {

@@ -1,22 +1,42 @@
-use edgeflake_sim::{Flaw, Scenario, run};
+use edgeflake_sim::{Flaw, Report, Scenario, run};
 
-fn played(scenario: Scenario) -> edgeflake_sim::Report {
+fn played(scenario: Scenario) -> Report {
     run(&scenario).unwrap_or_else(|broken| panic!("{broken}"))
+}
+
+/// With each single call as `next()`, and as `ready()` and a `take()`.
+fn played_both_ways(scenario: Scenario) -> [Report; 2] {
+    let reports = [None, Some(1)].map(|rows| played(Scenario { rows, ..scenario.clone() }));
+    assert!(reports[1].inserts > 0 && reports[1].inserts_failed == 0, "{}", reports[1]);
+    reports
 }
 
 #[test]
 fn the_promise_holds_under_every_fault() {
     let reports: Vec<_> = (0..1500).map(|seed| played(Scenario::chaos(seed))).collect();
-    let (calls, refused) = reports.iter().fold((0, 0), |sum, run| (sum.0 + run.singles, sum.1 + run.singles_refused));
+    let total = |figure: fn(&Report) -> u64| reports.iter().map(figure).sum::<u64>();
+    let (calls, refused) = (total(|run| run.singles), total(|run| run.singles_refused));
     assert!(refused > 0 && refused < calls / 2, "faults should bite, yet most calls be served: {refused} of {calls}");
+    let rare = [
+        total(|run| run.served_far_ahead),
+        total(|run| run.inserts_past_lead),
+        total(|run| run.inserts_failed),
+        total(|run| run.batches_refused),
+    ];
+    assert!(!rare.contains(&0), "each rare branch should be reached: {rare:?}");
 }
 
-/// In each, a holder has run minutes ahead of the registry on a long lease.
 #[test]
-fn seeds_with_rare_clock_faults_recover() {
-    for seed in [5705, 84124, 94617, 94935] {
-        played(Scenario::chaos(seed));
-    }
+fn holders_far_ahead_of_a_registry_whose_clock_had_stopped_are_served() {
+    let report = played(Scenario::stopped_clock(1));
+    assert!(report.served_far_ahead > 1000 && report.singles > 4000 && report.singles_refused == 0, "{report}");
+}
+
+#[test]
+fn no_take_fails_beside_imports_batches_and_slow_uploads() {
+    let report = played(Scenario { duration_ms: 200_000, ..Scenario::shop(1) });
+    assert_eq!((report.inserts_failed, report.singles_refused, report.batches_refused), (0, 0, 0), "{report}");
+    assert!(report.inserts > 30_000 && report.inserts_past_lead > 0, "{report}");
 }
 
 #[test]
@@ -52,21 +72,28 @@ fn it_finds_what_a_registry_without_a_handover_allows() {
 
 #[test]
 fn a_quiet_holder_waits_only_for_its_first_id() {
-    let report = played(Scenario::quiet(1));
-    assert_eq!((report.singles_waited, report.warm_singles_waited, report.singles_refused), (240, 0, 0), "{report}");
+    for report in played_both_ways(Scenario::quiet(1)) {
+        assert_eq!(
+            (report.singles_waited, report.warm_singles_waited, report.singles_refused),
+            (240, 0, 0),
+            "{report}"
+        );
+    }
 }
 
 #[test]
 fn an_outage_of_four_minutes_refuses_nothing() {
-    let report = played(Scenario::outage(1));
-    assert!(report.singles > 400_000 && report.singles_refused == 0, "{report}");
+    for report in played_both_ways(Scenario::outage(1)) {
+        assert!(report.singles > 400_000 && report.singles_refused == 0, "{report}");
+    }
 }
 
 #[test]
 fn a_holder_that_never_rests_costs_at_most_400_writes_a_day() {
     for seed in 0..8 {
-        let report = played(Scenario { steady_gaps_ms: vec![1000], ..Scenario::tireless(seed) });
-        assert!((250..=400).contains(&report.writes()), "{report}");
+        for report in played_both_ways(Scenario { steady_gaps_ms: vec![1000], ..Scenario::tireless(seed) }) {
+            assert!((250..=400).contains(&report.writes()), "{report}");
+        }
     }
 }
 

@@ -54,6 +54,12 @@ impl Packing {
         if self.tick_ms > 1 { ms / self.tick_ms } else { ms }
     }
 
+    /// How long `ticks` ticks last.
+    #[inline]
+    pub fn ms_in(&self, ticks: u64) -> u64 {
+        if self.tick_ms > 1 { ticks.saturating_mul(self.tick_ms) } else { ticks }
+    }
+
     /// The tick that holds `unix_ms`: 0 before the epoch, and unbounded after the layout's end.
     #[inline(always)]
     pub fn tick_near(&self, unix_ms: u64) -> Tick {
@@ -76,8 +82,7 @@ impl Packing {
     /// When `tick` begins.
     #[inline]
     pub fn unix_ms_of(&self, tick: Tick) -> u64 {
-        let ms = if self.tick_ms > 1 { tick.saturating_mul(self.tick_ms) } else { tick };
-        ms.saturating_add(self.epoch_unix_ms)
+        self.ms_in(tick).saturating_add(self.epoch_unix_ms)
     }
 
     /// `node`'s bits, spread over the identity fields.

@@ -3,7 +3,6 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use super::fetching::Pending;
 use super::queue::{Failure, Progress, Queue, Ticket};
 use crate::{ErrorCode, error};
 
@@ -22,7 +21,8 @@ pub struct RangeAsk {
 /// Hands out a sequence's values, rising. It is driven as `queue.rs` describes.
 #[derive(Debug)]
 pub struct Counter {
-    queue: Queue,
+    /// An ask is remembered by its count.
+    queue: Queue<(), u64>,
     range_size: u64,
     /// The most that the other side gives at once, as far as is known.
     limit: u64,
@@ -50,16 +50,16 @@ impl Counter {
     pub fn take_now(&mut self, host_unix_ms: u64) -> Option<u64> {
         let now_ms = self.queue.clock.observe(host_unix_ms);
         let fetch_is_due = self.runs_low(1) && self.queue.fetching.may_ask(now_ms);
-        if fetch_is_due || !self.queue.waiting.is_empty() { None } else { self.take() }
+        if fetch_is_due || self.queue.has_calls() { None } else { self.take() }
     }
 
     /// Queues a call for one value.
     pub fn join(&mut self, host_unix_ms: u64) -> Ticket {
-        self.queue.join(1, 0, false, host_unix_ms)
+        self.queue.join((), host_unix_ms)
     }
 
-    /// Moves every call on. `woke_ms` is the `at_ms` of a timer that has fired, or 0.
-    pub fn poll(&mut self, woke_ms: u64, host_unix_ms: u64) -> Progress<u64, RangeAsk> {
+    /// Moves every call on. `woke_ms` is the `at_ms` of a timer that has fired.
+    pub fn poll(&mut self, woke_ms: Option<u64>, host_unix_ms: u64) -> Progress<u64, RangeAsk> {
         let now_ms = self.queue.advance(woke_ms, host_unix_ms);
         let mut served = Vec::new();
         while let Some(ticket) = self.queue.waiting.front().map(|waiter| waiter.ticket)
@@ -73,8 +73,7 @@ impl Counter {
         let ask = (in_use && self.runs_low(0) && self.queue.fetching.may_ask(now_ms)).then(|| {
             let count = self.range_size.max(self.queue.waiting.len() as u64).min(self.limit);
             let covers_below = self.queue.waiting.back().map_or(0, |newest| newest.ticket + 1);
-            let pending = Pending { sent_ms: now_ms, covers_below, count, ..Pending::default() };
-            RangeAsk { id: self.queue.fetching.sent(pending, false), count }
+            RangeAsk { id: self.queue.fetching.sent(count, covers_below, now_ms), count }
         });
         self.queue.progress(served, ask, None)
     }
@@ -82,7 +81,7 @@ impl Counter {
     /// Takes in the answer to the ask `ask_id`, however late.
     pub fn granted(&mut self, ask_id: u64, values: Range<u64>, host_unix_ms: u64) {
         let Some(ask) = self.queue.fetching.answered(ask_id) else { return };
-        let failure = if values.end.checked_sub(values.start) != Some(ask.count) {
+        let failure = if values.end.checked_sub(values.start) != Some(ask.asked) {
             Failure::Transient(error!(Unavailable, "the answer is not the range that was asked for"))
         } else if values.start < self.fetched_below {
             // A reply that was overtaken, or replayed, is dropped, so that values only rise.
@@ -92,7 +91,7 @@ impl Counter {
                 "the sequence gave {first} after {greatest}; if it was restored, raise it with PUT"
             ))
         } else {
-            (self.fetched_below, self.left) = (values.end, self.left + ask.count);
+            (self.fetched_below, self.left) = (values.end, self.left + ask.asked);
             self.ranges.push_back(values);
             return self.queue.succeeded();
         };
@@ -103,7 +102,7 @@ impl Counter {
     /// Takes in that the ask `ask_id` will bring no values.
     pub fn failed(&mut self, ask_id: u64, failure: Failure, host_unix_ms: u64) {
         let Some(ask) = self.queue.fetching.answered(ask_id) else { return };
-        if let Some(limit) = stated_limit(&failure).filter(|limit| (1..ask.count).contains(limit)) {
+        if let Some(limit) = stated_limit(&failure).filter(|limit| (1..ask.asked).contains(limit)) {
             self.limit = limit;
         } else {
             let now_ms = self.queue.clock.observe(host_unix_ms);

@@ -1,16 +1,11 @@
-//! When a holder may ask: one fetch in flight, backoff with jitter, and a budget for callers without a token.
+//! When a fetch may be sent: one in flight, backoff with jitter, and a budget for callers without a token.
 
 use std::collections::VecDeque;
 
 use super::Ticket;
+use super::deadlines::{FIRST_BACKOFF_MS, MAX_BACKOFF_MS, PATIENCE_MS, TRUST_MS};
 use super::random::Random;
 
-/// A fetch may die with the request that began it, so it counts as in flight only for this long.
-const FLIGHT_MS: u64 = 3000;
-/// A call that came later cannot tell whether it has died, and trusts it only while it still has time for another.
-const TRUST_MS: u64 = 2500;
-const FIRST_BACKOFF_MS: u64 = 50;
-const MAX_BACKOFF_MS: u64 = 1000;
 /// Callers without a token cause at most 20 fetches a second, after a burst of 20.
 const ANONYMOUS_GAP_MS: u64 = 50;
 const ANONYMOUS_BURST_MS: u64 = 19 * ANONYMOUS_GAP_MS;
@@ -20,29 +15,27 @@ const MAX_PENDING: usize = 8;
 const ID_LIMIT: u64 = 1 << 53;
 
 /// An ask that has had no answer.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Pending {
-    pub id: u64,
+#[derive(Debug)]
+pub(super) struct Pending<Asked> {
+    id: u64,
     pub sent_ms: u64,
-    /// The waiting calls with a lower ticket are in its count.
+    /// It was sent for the waiting calls with a lower ticket.
     pub covers_below: Ticket,
-    pub count: u64,
-    pub standing: u64,
-    pub busy: u64,
+    pub asked: Asked,
 }
 
+/// A fetch may die with the request that began it, so it counts as in flight only for a time.
 #[derive(Clone, Copy, Debug)]
 struct Flight {
     id: u64,
-    /// When it stops counting.
     ends_ms: u64,
     /// The one before it went unanswered.
     is_repeat: bool,
 }
 
 #[derive(Debug)]
-pub(super) struct Fetching {
-    pending: VecDeque<Pending>,
+pub(super) struct Fetching<Asked> {
+    pending: VecDeque<Pending<Asked>>,
     flight: Option<Flight>,
     failures: u32,
     quiet_until_ms: u64,
@@ -50,7 +43,7 @@ pub(super) struct Fetching {
     pub random: Random,
 }
 
-impl Fetching {
+impl<Asked> Fetching<Asked> {
     pub fn new(seed: u64) -> Self {
         Self {
             pending: VecDeque::new(),
@@ -74,36 +67,37 @@ impl Fetching {
         }
     }
 
-    #[inline]
-    pub fn anonymous_may_ask(&self, now_ms: u64) -> bool {
-        self.anonymous_spent_until_ms <= now_ms + ANONYMOUS_BURST_MS
+    /// Charges a fetch to the callers without a token, if they have one left.
+    pub fn spend_anonymous(&mut self, now_ms: u64) -> bool {
+        let has_one = self.anonymous_spent_until_ms <= now_ms + ANONYMOUS_BURST_MS;
+        if has_one {
+            self.anonymous_spent_until_ms = self.anonymous_spent_until_ms.max(now_ms) + ANONYMOUS_GAP_MS;
+        }
+        has_one
     }
 
-    /// Whether the last fetch failed or was given up.
-    pub fn is_failing(&self) -> bool {
-        self.failures > 0
+    /// Whether a fetch has just failed, or has gone unanswered for too long.
+    #[inline]
+    pub fn is_failing(&self, now_ms: u64) -> bool {
+        now_ms < self.quiet_until_ms || self.flight.is_some_and(|flight| flight.is_repeat || now_ms >= flight.ends_ms)
     }
 
     /// Records an ask as sent, and gives it its ID.
-    pub fn sent(&mut self, mut ask: Pending, anonymous: bool) -> u64 {
-        ask.id = self.random.below(ID_LIMIT);
-        let is_repeat = self.flight.is_some();
+    pub fn sent(&mut self, asked: Asked, covers_below: Ticket, now_ms: u64) -> u64 {
+        let (id, is_repeat) = (self.random.below(ID_LIMIT), self.flight.is_some());
         self.failures += u32::from(is_repeat);
         // A registry too busy to answer in time is not helped by being asked as often again.
-        let ends_ms = ask.sent_ms + if is_repeat { 2 * FLIGHT_MS } else { FLIGHT_MS };
-        self.flight = Some(Flight { id: ask.id, ends_ms, is_repeat });
-        if anonymous {
-            self.anonymous_spent_until_ms = self.anonymous_spent_until_ms.max(ask.sent_ms) + ANONYMOUS_GAP_MS;
-        }
+        let ends_ms = now_ms + if is_repeat { 2 * PATIENCE_MS } else { PATIENCE_MS };
+        self.flight = Some(Flight { id, ends_ms, is_repeat });
         if self.pending.len() == MAX_PENDING {
             self.pending.pop_front();
         }
-        self.pending.push_back(ask);
-        ask.id
+        self.pending.push_back(Pending { id, sent_ms: now_ms, covers_below, asked });
+        id
     }
 
     /// The ask with this ID, only once.
-    pub fn answered(&mut self, id: u64) -> Option<Pending> {
+    pub fn answered(&mut self, id: u64) -> Option<Pending<Asked>> {
         self.flight.take_if(|flight| flight.id == id);
         self.pending.remove(self.pending.iter().position(|ask| ask.id == id)?)
     }

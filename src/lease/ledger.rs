@@ -69,8 +69,20 @@ impl Ledger {
         self.segments_in(sequences).map(|(_, free)| free).max().unwrap_or(0)
     }
 
+    /// The stretches of `part` that are free at `tick`.
+    pub(super) fn vacancies(&self, part: Range<u64>, tick: Tick) -> impl Iterator<Item = Range<u64>> + use<'_> {
+        let mut segments = self.segments_in(&part).peekable();
+        std::iter::from_fn(move || {
+            let (mut gap, _) = segments.find(|(_, free)| *free <= tick)?;
+            while let Some((run, _)) = segments.next_if(|(_, free)| *free <= tick) {
+                gap.end = run.end;
+            }
+            Some(gap)
+        })
+    }
+
     /// Each run's sequence values and first free tick, low to high.
-    pub fn segments(&self) -> impl DoubleEndedIterator<Item = (Range<u64>, Tick)> {
+    pub fn segments(&self) -> impl Iterator<Item = (Range<u64>, Tick)> {
         self.runs
             .iter()
             .enumerate()

@@ -1,213 +1,137 @@
-//! Where a lease goes. [`Ledger::lease`] keeps any choice made here safe.
+//! What an ask is given of one node. [`Ledger::lease`] keeps any choice made here safe.
+//!
+//! - A *standing* lease is the lowest vacant slice, or the holder's own again. It lasts up to 10 minutes in the long part
+//!   and one elsewhere, and a new holder's is the shorter the fuller the long part is.
+//! - A *burst* is a rectangle from the top of a vacancy: the one that gives its IDs soonest.
 
-use std::collections::BTreeMap;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
-use super::random::Random;
-use super::{Lease, Ledger, Pool, SHORT_MS, long_part, span, standing_part, thin_limit};
+use super::deadlines::{BACKLOG_MS, LONG_MS, SHORT_MS};
+use super::{Lease, Ledger};
 use crate::layout::{Packing, Tick};
 
-/// The span of a busy holder's lease on a node of its own.
-const WHOLE_MS: u64 = 1000;
-/// The span of a busy holder's lease on a shared node, and the longest that it queues for one.
-const SHARED_MS: u64 = 250;
-/// A ledger with this many runs takes no more standing leases, which bounds its size on any layout.
-const MAX_RUNS: usize = 4096;
-/// A short lease takes at most one in this many of a node's vacant values, so that early holders leave room for late ones.
+/// A node with this many leases gives no more standing ones, which bounds its ledger on any layout.
+const MAX_LEASES: usize = 2048;
+/// A lease that is wider than `take` needs gets at most one in this many of the vacant values, and leaves room for others.
 const SHARES: u64 = 24;
-/// A batch leaves one in this many of a node's values free for standing leases, which must be able to start at once.
-const HEADROOM_SHARE: u64 = 32;
-/// A search for a standing lease looks at the first few nodes, which keeps a small fleet's leases together, and then at a
-/// few more from where the last search stopped. That bounds its cost on any pool.
-const FIRST_NODES: usize = 4;
-const FURTHER_NODES: usize = 8;
 
-/// A lease that could be given.
-pub(super) struct Place {
-    pub node: u64,
+/// A lease that a node could give.
+pub(super) struct Offer {
     pub sequences: Range<u64>,
-    pub start: Tick,
-    pub ticks: u64,
+    pub ticks: Range<Tick>,
+    /// How much worse it is than one for which no other node need be tried.
+    pub shortfall: u64,
 }
 
-#[derive(Debug)]
+impl Offer {
+    fn new(sequences: Range<u64>, ticks: Range<Tick>, shortfall: u64) -> Option<Self> {
+        (!ticks.is_empty()).then_some(Self { sequences, ticks, shortfall })
+    }
+
+    pub fn size(&self) -> u64 {
+        size(&self.sequences) * size(&self.ticks)
+    }
+}
+
+/// The times that bound one ask's leases.
 pub(super) struct Placement {
-    packing: Packing,
-    /// Every node ever leased, in the pool or not: a node that comes back goes on from where it was.
-    pub ledgers: BTreeMap<u64, Ledger>,
-    pub untouched: Ledger,
-    /// The pool. Standing leases fill it from the front, and batches from the back.
-    order: Vec<u64>,
-    /// The nodes from this index on are *spare*: they may be leased whole. The first quarter never is, so that new holders
-    /// find room.
-    first_spare: usize,
-    /// Where in a node's range standing leases begin.
-    offset: u64,
-    /// How many further nodes the searches for long and for short leases have passed over.
-    passed: [usize; 2],
+    pub packing: Packing,
+    pub lead_ms: u64,
+    pub now: Tick,
+    /// The first tick that is of use to the holder.
+    pub from: Tick,
+    /// The same, but within the lead.
+    pub start: Tick,
+    /// The latest that a burst may start.
+    pub latest_start: Tick,
 }
 
 impl Placement {
-    /// The order of the nodes and the offset are random, so that two registries that were given one pool by mistake seldom
-    /// lease the same IDs.
-    pub fn new(packing: Packing, pool: &Pool, ledgers: BTreeMap<u64, Ledger>, seed: u64) -> Self {
-        let (mut random, mut order, range) = (Random(seed), pool.nodes().to_vec(), packing.sequence_count());
-        let first_spare = order.len().div_ceil(4);
-        let (first, spare) = order.split_at_mut(first_spare);
-        for nodes in [first, spare] {
-            nodes.rotate_left(random.below(nodes.len() as u64) as usize);
+    /// The ticks that come next in a slice. Its holder needs no second slice while it renews, and no crowd can take it.
+    pub fn renewal(&self, ledger: &Ledger, lease: &Lease, span_ms: u64) -> Option<Offer> {
+        let ticks = lease.ticks.end..self.end(&lease.sequences, span_ms);
+        let is_last = ledger.free_from(&lease.sequences) == ticks.start && ticks.start > self.start;
+        Offer::new(lease.sequences.clone(), ticks, 0).filter(|_| is_last)
+    }
+
+    /// The lowest vacant slice. On a node with no lease below `offset`, that is the lowest from there on.
+    pub fn standing(&self, ledger: &Ledger, width: u64, span_ms: u64, is_new: bool, offset: u64) -> Option<Offer> {
+        let leased = || ledger.segments().filter(|(_, free)| *free > self.start);
+        if leased().count() >= MAX_LEASES {
+            return None;
         }
-        let offset = random.below(offset_limit(&packing, order.len()));
-        Self { packing, ledgers, untouched: Ledger::new(range), order, first_spare, offset, passed: [0; 2] }
+        let (long_end, end) = (self.packing.long_part().end, self.packing.standing_part().end);
+        let vacant = |part, tick| ledger.vacancies(part, tick).map(|gap| size(&gap)).sum::<u64>();
+        // Bursts aside, a new holder's span falls from when half of the long part is leased, to the least at three quarters.
+        let lasting_room = vacant(0..long_end, self.after(self.lead_ms + BACKLOG_MS));
+        let share_ms = LONG_MS * (4 * lasting_room).saturating_sub(long_end) / long_end.max(1);
+        let allowed_ms = if is_new { share_ms } else { LONG_MS };
+        let first = leased().next().map_or(offset, |(run, _)| offset.min(run.start));
+        let mut parts = [first..long_end, 0..first, long_end..end];
+        // The last quarter of the long part is left to holders that come back.
+        parts.rotate_right(usize::from(allowed_ms <= SHORT_MS));
+
+        let share = (vacant(0..end, self.start) / SHARES).max(1);
+        let given = if width > self.packing.taking_width() { width.min(share) } else { width };
+        let mut gaps = parts.into_iter().flat_map(|part| ledger.vacancies(part, self.start));
+        let sequences = gaps.find(|gap| size(gap) >= given).map(|gap| gap.start..gap.start + given)?;
+        let ticks = self.start..self.end(&sequences, span_ms.min(allowed_ms.max(self.lead_ms + SHORT_MS)));
+        let shortfall = width * size(&(self.start..self.end(&(0..0), span_ms))) - given * size(&ticks);
+        Offer::new(sequences, ticks, shortfall)
     }
 
-    pub fn ledger(&self, node: u64) -> &Ledger {
-        self.ledgers.get(&node).unwrap_or(&self.untouched)
-    }
-
-    /// The ticks that come next in the slice of a live lease, up to `end`. A holder that keeps its slice needs no second
-    /// one while it renews, and no crowd can take it.
-    pub fn following(&self, lease: &Lease, start: Tick, end: Tick) -> Option<Place> {
-        let Lease { node, sequences, ticks } = lease.clone();
-        let is_last =
-            sequences.end <= long_part(&self.packing).end && self.ledger(node).free_from(&sequences) == ticks.end;
-        (is_last && (start + 1..end).contains(&ticks.end) && self.has_room(node, start)).then(|| Place {
-            node,
-            sequences,
-            start: ticks.end,
-            ticks: end - ticks.end,
-        })
-    }
-
-    /// A slice of a long part. The last quarter of each is kept for narrow holders that have come back, so that a flood of
-    /// holders that mint once cannot take it all.
-    pub fn long(&mut self, width: u64, has_come_back: bool, start: Tick, ticks: u64) -> Option<Place> {
-        let part = long_part(&self.packing);
-        let enough = width + if has_come_back && width == 1 { 0 } else { part.end / 4 };
-        let (node, _) = self.roomiest(0, &part, enough, start).filter(|(_, vacant)| *vacant >= enough)?;
-        Some(Place { node, sequences: self.first_vacancy(node, &part, width, start)?, start, ticks })
-    }
-
-    /// A slice of `part`, which may be narrower than was asked.
-    pub fn short(&mut self, width: u64, part: Range<u64>, start: Tick) -> Option<Place> {
-        let (node, vacant) = self.roomiest(1, &part, (part.end - part.start) / 2 + 1, start)?;
-        let widest_gap = self.vacancies(node, &part, start).map(|gap| gap.end - gap.start).max()?;
-        let width = width.min((vacant / SHARES).max(1)).min(widest_gap);
-        let sequences = self.first_vacancy(node, &part, width, start)?;
-        Some(Place { node, sequences, start, ticks: span(&self.packing, SHORT_MS) })
-    }
-
-    /// The first node that has `enough` values of `part` vacant, or else the one seen with the most, and how many it has.
-    fn roomiest(&mut self, search: usize, part: &Range<u64>, enough: u64, start: Tick) -> Option<(u64, u64)> {
-        let (count, mut best) = (self.order.len(), None);
-        for probe in 0..count.min(FIRST_NODES + FURTHER_NODES) {
-            let is_further = probe >= FIRST_NODES;
-            let node = self.order[if is_further { FIRST_NODES + self.passed[search] } else { probe }];
-            let vacant: u64 = self.vacancies(node, part, start).map(|gap| gap.end - gap.start).sum();
-            if vacant > best.map_or(0, |(_, most)| most) && self.has_room(node, start) {
-                best = Some((node, vacant));
-                if vacant >= enough {
-                    break;
-                }
-            }
-            if is_further {
-                self.passed[search] = (self.passed[search] + 1) % (count - FIRST_NODES);
-            }
-        }
-        best
-    }
-
-    fn has_room(&self, node: u64, start: Tick) -> bool {
-        let runs = self.ledger(node).runs();
-        runs.len() < MAX_RUNS || runs.iter().filter(|(_, free)| *free > start).count() < MAX_RUNS / 2
-    }
-
-    /// The lowest vacant slice from the offset on. Packing leases low, and on few nodes, leaves batches the most room.
-    fn first_vacancy(&self, node: u64, part: &Range<u64>, width: u64, start: Tick) -> Option<Range<u64>> {
-        // Leases that are there already began at an offset of their own, and a second hole would only waste room.
-        let offsets = part.start..part.start + offset_limit(&self.packing, self.order.len());
-        let first_leased = self.ledger(node).segments_in(&offsets).find(|(_, free)| *free > start);
-        let from = first_leased.map_or(part.start + self.offset, |(run, _)| run.start);
-        let mut gaps = self.vacancies(node, &(from..part.end), start).chain(self.vacancies(node, part, start));
-        gaps.find(|gap| gap.end - gap.start >= width).map(|gap| gap.start..gap.start + width)
-    }
-
-    /// The stretches of `part` that are free at `start`.
-    fn vacancies(&self, node: u64, part: &Range<u64>, start: Tick) -> impl Iterator<Item = Range<u64>> + use<'_> {
-        let mut segments = self.ledger(node).segments_in(part).peekable();
-        std::iter::from_fn(move || {
-            let (mut gap, _) = segments.find(|(_, free)| *free <= start)?;
-            while let Some((run, _)) = segments.next_if(|(_, free)| *free <= start) {
-                gap.end = run.end;
-            }
-            Some(gap)
-        })
-    }
-
-    /// The slice at the top of a node that gives `count` IDs soonest.
+    /// The burst that gives `count` IDs soonest, over a number of ticks in `span`. Cut to that, it may give fewer.
     ///
     /// Say a node of 4,096 values has standing leases on 0 to 10, and a lease on 10 to 3,000 for 5 more ticks. 40,000 IDs
     /// could start now and take 37 ticks on the values from 3,000 up. It is sooner to wait 5, and take 11 from 138 up.
-    pub fn batch(&self, count: u64, start: Tick) -> Place {
-        let (range, half) = (self.packing.sequence_count(), standing_part(&self.packing).end);
-        let soonest = start + count.div_ceil(range);
-        let mut best = Place { node: 0, sequences: 0..0, start: Tick::MAX, ticks: 0 };
-        for (index, &node) in self.order.iter().enumerate().rev() {
-            let ledger = self.ledger(node);
-            let (bottom_end, bottom_free) = ledger.runs()[0];
-            let vacant_bottom = if bottom_free <= start { bottom_end } else { 0 };
-            let is_idle_spare = index >= self.first_spare && ledger.runs().iter().all(|(_, free)| *free <= start);
-            let headroom = if is_idle_spare { 0 } else { range.div_ceil(HEADROOM_SHARE) };
-            let mut free_from = start;
-            for (run, free) in ledger.segments().rev() {
-                free_from = free_from.max(free);
-                if free_from >= best.start + best.ticks {
-                    break;
-                }
-                let low = (run.start + headroom.saturating_sub(vacant_bottom.min(run.start))).min(run.start.max(half));
-                let ticks = count.div_ceil(range - low);
-                if free_from + ticks < best.start + best.ticks {
-                    best = Place { node, sequences: range - count.div_ceil(ticks)..range, start: free_from, ticks };
-                }
-            }
-            if best.start + best.ticks <= soonest {
-                break;
+    pub fn burst(&self, ledger: &Ledger, count: u64, span: &RangeInclusive<u64>) -> Option<Offer> {
+        let ticks_for = |width: u64| count.div_ceil(width).max(*span.start());
+        let reaches_far = self.from > self.start || *span.start() > self.packing.span(BACKLOG_MS);
+        let mut best: Option<(Tick, Tick, Range<u64>)> = None;
+        for (start, gap) in self.openings(ledger, reaches_far) {
+            let end = start + ticks_for(size(&gap));
+            match best {
+                Some((_, best_end, _)) if start >= best_end || start > self.latest_start => break,
+                Some((_, best_end, _)) if end >= best_end => {}
+                _ => best = Some((start, end, gap)),
             }
         }
-        best
+        let (start, end, gap) = best?;
+        let soon_enough = self.from + ticks_for(self.packing.top_quarter().start);
+        let ticks = start..end.min(start + span.end()).min(self.horizon(self.lead_ms + SHORT_MS));
+        Offer::new(gap.end - count.div_ceil(end - start)..gap.end, ticks, end.saturating_sub(soon_enough))
     }
 
-    /// All that is free of a spare node with nothing but long leases on it, or else a turn on a shared node.
-    pub fn busy(&self, width: u64, start: Tick) -> Option<Place> {
-        let range = self.packing.sequence_count();
-        if width <= thin_limit(&self.packing) {
-            return None;
-        }
-        for &node in self.order[self.first_spare..].iter().rev() {
-            let low = self.ledger(node).segments().rev().find(|(_, free)| *free > start).map_or(0, |(run, _)| run.end);
-            if low <= long_part(&self.packing).end {
-                return Some(Place { node, sequences: low..range, start, ticks: span(&self.packing, WHOLE_MS) });
-            }
-        }
-        let ticks = span(&self.packing, SHARED_MS);
-        let place = if width >= range / 2 {
-            Place { ticks, ..self.batch(range * ticks, start) }
-        } else {
-            let slices = |node: u64| {
-                (1..=range / 2 / width).map(move |slot| {
-                    let sequences = range - slot * width..range - (slot - 1) * width;
-                    Place { node, start: self.ledger(node).free_from(&sequences).max(start), sequences, ticks }
-                })
-            };
-            let all = || self.order.iter().flat_map(|node| slices(*node));
-            all().find(|place| place.start == start).or_else(|| all().min_by_key(|place| place.start))?
+    /// Each tick at which more of the upper half falls vacant, with the widest vacancy then.
+    fn openings(&self, ledger: &Ledger, reaches_far: bool) -> impl Iterator<Item = (Tick, Range<u64>)> {
+        let (half, range) = (self.packing.standing_part().end, self.packing.sequence_count());
+        let part = if reaches_far { self.packing.top_quarter() } else { 0..range };
+        let later = move |tick: &Tick| {
+            ledger.segments_in(&(half..range)).map(|(_, free)| free).filter(|free| free > tick).min()
         };
-        (place.start <= start + ticks).then_some(place)
+        std::iter::successors(Some(self.from), later).filter_map(move |start| {
+            let less_headroom =
+                |gap: Range<u64>| (gap.start + self.packing.headroom()).min(gap.start.max(half))..gap.end;
+            let widest = ledger.vacancies(part.clone(), start).map(less_headroom).max_by_key(size);
+            widest.filter(|gap| !gap.is_empty()).map(|gap| (start, gap))
+        })
+    }
+
+    /// When a standing lease on these values ends.
+    fn end(&self, sequences: &Range<u64>, span_ms: u64) -> Tick {
+        let longest_ms = if sequences.end <= self.packing.long_part().end { LONG_MS } else { self.lead_ms + SHORT_MS };
+        (self.from + self.packing.span(span_ms)).min(self.horizon(longest_ms))
+    }
+
+    fn horizon(&self, ms: u64) -> Tick {
+        self.after(ms).min(self.packing.last_tick() + 1)
+    }
+
+    pub fn after(&self, ms: u64) -> Tick {
+        self.now + self.packing.span(ms)
     }
 }
 
-/// The values below the offset serve as the headroom, so a single node loses nothing to it. With spare nodes to take the
-/// batches, it can go further.
-fn offset_limit(packing: &Packing, nodes: usize) -> u64 {
-    packing.sequence_count() / HEADROOM_SHARE * nodes.min(2) as u64
+fn size(range: &Range<u64>) -> u64 {
+    range.end.saturating_sub(range.start)
 }

@@ -2,7 +2,7 @@
 //! [`Counter`](super::Counter) each have one queue, and a host drives either like this:
 //!
 //! ```text
-//! a call:                     ticket = join(count), and then poll
+//! a call:                     ticket = join(call), and then poll
 //! poll:                       settle the tickets that it names, send its ask in the background, set its timer
 //! the timer, or a fetch ends: poll
 //! ```
@@ -10,17 +10,12 @@
 //! Anyone may poll at any time, since in a Worker a timer or a fetch can die with the request that began it.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
+use super::deadlines::{MAX_AWAY_MS, MAX_POLL_MS, PATIENCE_MS};
 use super::fetching::Fetching;
-use super::time::HolderClock;
+use super::time::SteadyClock;
 use crate::{Error, error};
-
-/// The longest that a call waits for a fetch.
-pub(super) const PATIENCE_MS: u64 = 3000;
-/// The longest sleep between two polls while calls wait.
-const MAX_POLL_MS: u64 = 50;
-/// Of a longer time between two polls, the rest was a stall of this process, and no sign of an outage.
-const MAX_AWAY_MS: u64 = 250;
 
 /// Names a waiting call. Later calls have greater tickets.
 pub type Ticket = u64;
@@ -49,6 +44,7 @@ pub struct Progress<Values, Ask> {
 
 /// A timer to set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "camelCase"))]
 pub struct Wake {
     /// How long it is to run, never 0.
     pub in_ms: u64,
@@ -56,59 +52,78 @@ pub struct Wake {
     pub at_ms: u64,
 }
 
+/// What has not gone smoothly, so far.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "camelCase"))]
+pub struct Setbacks {
+    /// Calls that had to wait for a fetch.
+    pub waits: u64,
+    /// Calls that were refused.
+    pub failed_calls: u64,
+    /// Fetches that brought nothing of use.
+    pub failed_fetches: u64,
+}
+
 #[derive(Debug)]
-pub(super) struct Waiter {
+pub(super) struct Waiter<Call> {
     pub ticket: Ticket,
-    pub count: u64,
-    /// Its IDs must be above this one. No later waiter has a lower floor.
-    pub floor: u64,
-    pub anonymous: bool,
+    pub call: Call,
     pub began_ms: u64,
     began_awake_ms: u64,
 }
 
 #[derive(Debug)]
-pub(super) struct Queue {
-    pub clock: HolderClock,
-    pub fetching: Fetching,
+pub(super) struct Queue<Call, Asked> {
+    pub clock: SteadyClock,
+    pub fetching: Fetching<Asked>,
     /// Oldest first.
-    pub waiting: VecDeque<Waiter>,
-    pub refused: Vec<(Vec<Ticket>, Error)>,
-    pub last_failure: Option<Error>,
+    pub waiting: VecDeque<Waiter<Call>>,
+    pub setbacks: Setbacks,
+    refused: Vec<(Vec<Ticket>, Error)>,
+    last_failure: Option<Error>,
     next_ticket: Ticket,
+    /// The calls with a lower ticket have been through a poll.
+    polled_below: Ticket,
     /// Time less this process's stalls, in which deadlines run.
     awake_ms: u64,
     seen_ms: u64,
 }
 
-impl Queue {
+impl<Call, Asked> Queue<Call, Asked> {
     pub fn new(seed: u64) -> Self {
         Self {
-            clock: HolderClock::default(),
+            clock: SteadyClock::default(),
             fetching: Fetching::new(seed),
             waiting: VecDeque::new(),
             refused: Vec::new(),
+            setbacks: Setbacks::default(),
             last_failure: None,
             next_ticket: 0,
+            polled_below: 0,
             awake_ms: 0,
             seen_ms: 0,
         }
     }
 
+    #[inline]
+    pub fn has_calls(&self) -> bool {
+        !self.waiting.is_empty()
+    }
+
     /// Takes in the host's clock and any timer that has fired, and gives the steady time.
-    pub fn advance(&mut self, woke_ms: u64, host_unix_ms: u64) -> u64 {
+    pub fn advance(&mut self, woke_ms: Option<u64>, host_unix_ms: u64) -> u64 {
         self.clock.observe(host_unix_ms);
-        let now_ms = self.clock.reach(woke_ms);
+        let now_ms = self.clock.reach(woke_ms.unwrap_or(0));
         self.awake_ms += (now_ms - std::mem::replace(&mut self.seen_ms, now_ms)).min(MAX_AWAY_MS);
         now_ms
     }
 
-    pub fn join(&mut self, count: u64, floor: u64, anonymous: bool, host_unix_ms: u64) -> Ticket {
+    pub fn join(&mut self, call: Call, host_unix_ms: u64) -> Ticket {
         let (ticket, began_ms, began_awake_ms) = (self.next_ticket, self.clock.observe(host_unix_ms), self.awake_ms);
-        if self.waiting.is_empty() {
+        if !self.has_calls() {
             self.seen_ms = began_ms;
         }
-        self.waiting.push_back(Waiter { ticket, count, floor, anonymous, began_ms, began_awake_ms });
+        self.waiting.push_back(Waiter { ticket, call, began_ms, began_awake_ms });
         self.next_ticket += 1;
         self.fetching.joined(began_ms);
         ticket
@@ -122,12 +137,13 @@ impl Queue {
                 Some(cause) => error!(Unavailable, "no {missing} within 3 s: {cause}"),
                 None => error!(Unavailable, "no {missing} within 3 s; retry"),
             };
-            self.refuse_oldest(expired, error.retry_after(1000));
+            self.refuse(0..expired, error.retry_after(1000));
         }
     }
 
-    pub fn refuse_oldest(&mut self, count: usize, error: Error) {
-        self.refused.push((self.waiting.drain(..count).map(|waiter| waiter.ticket).collect(), error));
+    pub fn refuse(&mut self, places: Range<usize>, error: Error) {
+        self.setbacks.failed_calls += places.len() as u64;
+        self.refused.push((self.waiting.drain(places).map(|waiter| waiter.ticket).collect(), error));
     }
 
     /// Takes in that an ask which covered the tickets below `covers_below` has brought nothing.
@@ -135,8 +151,9 @@ impl Queue {
         let (Failure::Transient(error) | Failure::Refused(error)) = &failure;
         self.fetching.back_off(now_ms, error.retry_after_ms().unwrap_or(0));
         self.last_failure = Some(error.clone());
+        self.setbacks.failed_fetches += 1;
         if let Failure::Refused(error) = failure {
-            self.refuse_oldest(self.waiting.partition_point(|waiter| waiter.ticket < covers_below), error);
+            self.refuse(0..self.waiting.partition_point(|waiter| waiter.ticket < covers_below), error);
         }
     }
 
@@ -152,6 +169,8 @@ impl Queue {
         ask: Option<A>,
         due_in_ms: Option<u64>,
     ) -> Progress<V, A> {
+        let polled_below = std::mem::replace(&mut self.polled_below, self.next_ticket);
+        self.setbacks.waits += self.waiting.iter().rev().take_while(|it| it.ticket >= polled_below).count() as u64;
         // Often at first, since an answer to another request's fetch is seen only by polling.
         let poll_in_ms = self.waiting.front().map(|oldest| {
             let waited_ms = self.awake_ms - oldest.began_awake_ms;

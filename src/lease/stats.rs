@@ -1,6 +1,7 @@
 use std::ops::Range;
 
-use super::{LONG_MS, Registry, long_part, span, standing_part};
+use super::Registry;
+use super::deadlines::LONG_MS;
 use crate::iso8601;
 
 /// How a registry stands, for its operator. The runbook says what each figure means.
@@ -38,7 +39,7 @@ impl Registry {
             (100 * live(part).map(|(run, _)| run.end - run.start).sum::<u64>()).div_ceil(room)
         };
         let last_end = |part| leased(part).map(|(_, free)| free).max();
-        let long_end = last_end(long_part(&packing)).map(|end| end.saturating_sub(span(&packing, LONG_MS)));
+        let long_end = last_end(packing.long_part()).map(|end| end.saturating_sub(packing.span(LONG_MS)));
         let time = |tick| iso8601::format(packing.unix_ms_of(tick));
         let first_free = nodes.iter().map(|node| self.ledger(*node).free_from(&(range - 1..range))).min().unwrap_or(0);
         Stats {
@@ -49,11 +50,11 @@ impl Registry {
             pool: settings.pool.to_string(),
             pool_size: nodes.len() as u64,
             live_leases: live(0..range).count() as u64,
-            long_percent: percent(long_part(&packing)),
-            standing_percent: percent(standing_part(&packing)),
+            long_percent: percent(packing.long_part()),
+            standing_percent: percent(packing.standing_part()),
             batch_backlog_ms: packing.unix_ms_of(first_free).saturating_sub(now_unix_ms),
             leased_until: last_end(0..range).map(time),
-            safe_after: last_end(long_part(&packing).end..range).max(long_end).map(time),
+            safe_after: last_end(packing.long_part().end..range).max(long_end).map(time),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The registry's time, and how a holder follows it. Uniqueness depends on neither.
 
-use super::LONG_MS;
+use super::deadlines::{DEFAULT_LEAD_MS, LONG_MS};
 
 /// The registry's time: its host's clock, except that it never steps back.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,22 +30,17 @@ impl ReferenceClock {
     }
 }
 
-/// A holder's own time, which never steps back, and its offset to the registry's.
+/// A holder's own time, which never steps back.
 #[derive(Debug, Default)]
-pub(super) struct HolderClock {
+pub(super) struct SteadyClock {
     steady_ms: u64,
     /// What steps back have added to the host's clock.
     stepped_ms: u64,
-    /// The least and the greatest offset that the registry's answers allow.
-    offset_ms: Option<(i64, i64)>,
 }
 
-impl HolderClock {
+impl SteadyClock {
     /// Requests that interleave in one isolate see readings this far apart without the clock having been set.
     const JITTER_MS: u64 = 1000;
-
-    /// Of a long round trip, most was spent in the registry's queue. The way back is taken to be at most this.
-    const WAY_BACK_MS: u64 = 40;
 
     /// Takes in a reading of the host's clock, and gives the steady time.
     #[inline]
@@ -63,25 +58,54 @@ impl HolderClock {
         self.steady_ms = self.steady_ms.max(steady_ms);
         self.steady_ms
     }
+}
 
-    /// Takes in that the registry's time was `reference_unix_ms` at some moment between `sent_ms` and now.
-    pub fn synchronize(&mut self, sent_ms: u64, reference_unix_ms: u64) {
-        let offset_if = |steady_ms: u64| (reference_unix_ms as i64).saturating_sub_unsigned(steady_ms);
-        let (least, most) = (offset_if(self.steady_ms), offset_if(sent_ms));
-        let narrowed = self.offset_ms.map(|known| (known.0.max(least), known.1.min(most)));
-        // If the answers disagree, a clock has been set or has drifted, and only the latest counts.
-        self.offset_ms = narrowed.filter(|(least, most)| least <= most).or(Some((least, most)));
+/// The registry's time as a holder knows it, and the *ceiling*: the latest time that a call which can wait is given.
+///
+/// The ceiling is the time plus the lead. Once IDs have passed that, by `take` or because a clock jumped, it goes on from
+/// the latest of them at half speed, until the time has caught up.
+#[derive(Debug)]
+pub(super) struct Pace {
+    pub lead_ms: u64,
+    /// The registry's time less the steady time.
+    offset_ms: i64,
+    /// The time that IDs had reached, and the steady time then.
+    passed: Option<(u64, u64)>,
+}
+
+impl Pace {
+    pub const UNKNOWN: Self = Self { lead_ms: DEFAULT_LEAD_MS, offset_ms: 0, passed: None };
+
+    /// Takes in that the registry's time was `unix_ms` at some moment between `sent_ms` and `now_ms`. An offset which
+    /// that rules out gives way to the least that it allows, since erring early keeps IDs within the lead.
+    pub fn synchronize(&mut self, unix_ms: u64, sent_ms: u64, now_ms: u64) {
+        let [least, most] = [now_ms, sent_ms].map(|steady_ms| (unix_ms as i64).saturating_sub_unsigned(steady_ms));
+        if !(least..=most).contains(&self.offset_ms) {
+            self.offset_ms = least;
+        }
     }
 
-    /// The earliest that the registry's time can be. Erring early keeps the lead within its limit.
     #[inline]
-    pub fn reference_unix_ms(&self) -> u64 {
-        self.steady_ms.saturating_add_signed(self.offset_ms.map_or(0, |(least, _)| least))
+    pub fn unix_ms(&self, steady_ms: u64) -> u64 {
+        steady_ms.saturating_add_signed(self.offset_ms)
     }
 
-    /// How much later than that it probably is.
     #[inline]
-    pub fn likely_lag_ms(&self) -> u64 {
-        self.offset_ms.map_or(0, |(least, most)| (most.abs_diff(least) / 2).min(Self::WAY_BACK_MS))
+    pub fn ceiling_unix_ms(&self, now_ms: u64) -> u64 {
+        let slowed = self.passed.map_or(0, |(unix_ms, since_ms)| unix_ms + (now_ms - since_ms) / 2);
+        slowed.max(self.unix_ms(now_ms) + self.lead_ms)
+    }
+
+    /// Takes in that an ID of this time has been handed out.
+    pub fn reached(&mut self, unix_ms: u64, now_ms: u64) {
+        if unix_ms > self.ceiling_unix_ms(now_ms) {
+            self.passed = Some((unix_ms, now_ms));
+        }
+    }
+
+    /// How long until the ceiling is at `unix_ms`.
+    pub fn wait_ms(&self, unix_ms: u64, now_ms: u64) -> u64 {
+        let at_half_speed = unix_ms.saturating_sub(self.ceiling_unix_ms(now_ms)).saturating_mul(2);
+        at_half_speed.min(unix_ms.saturating_sub(self.unix_ms(now_ms) + self.lead_ms))
     }
 }

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
+use super::Failure;
 use crate::layout::Tick;
+use crate::{Layout, error};
 
 /// The version of these messages.
 pub const PROTOCOL: u64 = 1;
@@ -43,11 +45,13 @@ pub struct Ask {
     pub count: u64,
     /// The width wanted of a standing lease, or 0 for none.
     pub standing: u64,
-    /// The width wanted of a short lease for sustained load, or 0 for none.
+    /// The width wanted of a burst, or 0 for none.
     pub busy: u64,
+    /// The span wanted of that burst. Without one it is a turn of sustained load.
+    pub busy_ms: u64,
     /// Earlier ticks are of no use to the holder, whose IDs must rise.
     pub from_tick: Tick,
-    /// The longest standing lease that it has use for. Without one it gets a short lease.
+    /// The longest standing lease that it has use for. Without one it lasts 30 s.
     pub span_ms: u64,
     /// The standing lease that it had before. A new one follows on from it where it can.
     pub follows: Option<Lease>,
@@ -55,7 +59,7 @@ pub struct Ask {
     pub anonymous: bool,
 }
 
-/// The registry's answer. It has room for the ask's `count`; standing and busy leases come only where there is room.
+/// The registry's answer. `batch` is a burst for the ask's `count`, and `busy` one of the width asked for.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "camelCase"))]
 #[allow(missing_docs)]
@@ -75,5 +79,31 @@ impl Grant {
     /// Every lease in it.
     pub fn leases(&self) -> impl Iterator<Item = &Lease> {
         [&self.standing, &self.batch, &self.busy].into_iter().flatten()
+    }
+
+    /// Its layout, if it is a sound answer to the ask `ask_id` of a holder whose layout is `known`.
+    pub(super) fn check(&self, ask_id: u64, known: Option<&Layout>) -> Result<Layout, Failure> {
+        if self.id != ask_id {
+            let error = error!(Unavailable, "the answer was to another request; is it being cached?");
+            return Err(Failure::Transient(error));
+        }
+        let layout: Layout = self.layout.parse().map_err(Failure::Refused)?;
+        layout.check_mintable().map_err(Failure::Refused)?;
+        let fits = |Lease { node, sequences, ticks }: &Lease| {
+            *node <= layout.max_node()
+                && (sequences.start < sequences.end && sequences.end <= layout.packing().sequence_count())
+                && (ticks.start < ticks.end && ticks.end <= layout.packing().last_tick() + 1)
+        };
+        if let Some(known) = known.filter(|known| **known != layout) {
+            Err(Failure::Refused(error!(
+                ConfigInvalid,
+                "the registry's LAYOUT is {layout}, and this holder's is {known}; they must be the same"
+            )))
+        } else if self.leases().all(fits) {
+            Ok(layout)
+        } else {
+            let error = error!(Unavailable, "the registry's answer holds a lease that does not fit its layout");
+            Err(Failure::Transient(error))
+        }
     }
 }

@@ -1,68 +1,9 @@
-use edgeflake::lease::{Ask, Failure, Holder, LONG_MS, Progress, Registry, SHORT_MS, Settings};
-use edgeflake::machine::Run;
+use edgeflake::lease::deadlines::LONG_MS;
+use edgeflake::lease::{Call, Failure, Holder, Setbacks, Settings};
 use edgeflake::{ErrorCode, Layout, error};
 
+use crate::pair::{ONE, Pair, Served};
 use crate::{T, registry, settings};
-
-/// A holder, and a registry that answers at once.
-struct Pair {
-    holder: Holder,
-    registry: Registry,
-    now_unix_ms: u64,
-    /// How far the holder's clock is ahead.
-    skew_ms: u64,
-    asks: Vec<Ask>,
-}
-
-impl Pair {
-    fn new() -> Self {
-        Self::with(settings("0-3"))
-    }
-
-    fn with(settings: Settings) -> Self {
-        Self {
-            holder: Holder::new(None, 0, 1),
-            registry: registry(settings, 1),
-            now_unix_ms: T,
-            skew_ms: 0,
-            asks: vec![],
-        }
-    }
-
-    fn reading(&self) -> u64 {
-        self.now_unix_ms + self.skew_ms
-    }
-
-    fn poll(&mut self) -> Progress<Option<Run>, Ask> {
-        self.holder.poll(0, self.reading())
-    }
-
-    fn answer(&mut self, ask: Ask) {
-        let grant = self.registry.grant(&ask, self.now_unix_ms).unwrap();
-        self.holder.granted(ask.id, grant, self.reading());
-        self.asks.push(ask);
-    }
-
-    /// A whole call: its last ID, and whether it had to wait.
-    fn call(&mut self, count: u64) -> (u64, bool) {
-        if let Some(run) = (count > 0).then(|| self.holder.mint_now(count, false, self.reading())).flatten() {
-            return (run.last_id(), false);
-        }
-        self.holder.join(count, false, self.reading());
-        for polls in 0.. {
-            let Progress { mut served, refused, ask, wake } = self.poll();
-            assert!(refused.is_empty(), "{refused:?}");
-            match (ask, wake) {
-                (Some(ask), _) => self.answer(ask),
-                (None, wake) => self.now_unix_ms += wake.map_or(0, |wake| wake.in_ms),
-            }
-            if let Some((_, run)) = served.pop() {
-                return (run.map_or(0, |run| run.last_id()), polls > 0);
-            }
-        }
-        unreachable!()
-    }
-}
 
 fn unix_ms(id: u64) -> u64 {
     Layout::default().decode(id.into()).unix_ms()
@@ -71,19 +12,21 @@ fn unix_ms(id: u64) -> u64 {
 #[test]
 fn only_the_first_call_waits() {
     let mut pair = Pair::new();
-    assert!(pair.call(1).1);
+    assert!(pair.ids(1).waited);
     for _ in 0..20 {
         pair.now_unix_ms += 240_000;
-        let (id, waited) = pair.call(1);
+        let Served { last_id: id, waited, .. } = pair.ids(1);
         assert_eq!((unix_ms(id), waited), (pair.now_unix_ms, false));
     }
-    assert_eq!(pair.holder.leases().count(), 1, "each lease followed on from the last");
+    let stats = pair.holder.stats(pair.reading());
+    assert!(stats.leases.iter().all(|lease| lease.sequences == stats.leases[0].sequences), "each followed on");
+    assert_eq!((stats.in_hand, stats.setbacks), (LONG_MS - 1, Setbacks { waits: 1, ..Setbacks::default() }));
 }
 
 #[test]
 fn calls_that_wait_together_share_an_ask() {
     let mut pair = Pair::new();
-    let tickets = [3, 1, 500].map(|count| pair.holder.join(count, false, T));
+    let tickets = [3, 1, 500].map(|count| pair.holder.join(Call::Ids { count, anonymous: false }, T));
     let ask = pair.poll().ask.unwrap();
     assert_eq!((ask.count, pair.poll().ask), (504, None));
     pair.answer(ask);
@@ -96,22 +39,21 @@ fn calls_that_wait_together_share_an_ask() {
 #[test]
 fn a_burst_gets_a_short_wide_lease_which_turns_long_if_the_load_lasts() {
     let mut pair = Pair::new();
-    for _ in 0..25_000 {
-        pair.call(1);
-        pair.call(1);
-        pair.now_unix_ms += 1;
+    for _ in 0..15_000 {
+        (0..3).for_each(|_| _ = pair.ids(1));
+        pair.now_unix_ms += 2;
     }
     let spans: Vec<_> = pair.asks.iter().map(|ask| (ask.standing, ask.span_ms)).collect();
-    assert_eq!(spans, [(1, LONG_MS), (2, SHORT_MS), (4, SHORT_MS), (4, LONG_MS)]);
+    assert_eq!(spans, [(1, LONG_MS), (2, 61_000), (4, 61_000), (4, LONG_MS)]);
 }
 
 #[test]
 fn a_call_gives_up_after_3_s_of_timers_under_a_frozen_clock() {
     let mut holder = Holder::new(None, 0, 1);
-    holder.join(1, false, T);
-    let (mut progress, mut slept_ms) = (holder.poll(0, T), 0);
+    holder.join(ONE, T);
+    let (mut progress, mut slept_ms) = (holder.poll(None, T), 0);
     while let Some(wake) = progress.wake {
-        (progress, slept_ms) = (holder.poll(wake.at_ms, T), slept_ms + wake.in_ms);
+        (progress, slept_ms) = (holder.poll(Some(wake.at_ms), T), slept_ms + wake.in_ms);
     }
     assert_eq!((slept_ms, progress.refused[0].1.code()), (3000, ErrorCode::Unavailable));
 }
@@ -119,9 +61,9 @@ fn a_call_gives_up_after_3_s_of_timers_under_a_frozen_clock() {
 #[test]
 fn a_later_call_is_served_though_the_fetch_in_flight_has_died() {
     let mut pair = Pair::new();
-    pair.holder.join(1, false, T);
+    pair.holder.join(ONE, T);
     assert!(pair.poll().ask.is_some());
-    pair.holder.join(1, false, T);
+    pair.holder.join(ONE, T);
     let ask = std::iter::repeat_with(|| {
         pair.now_unix_ms += 50;
         pair.poll().ask
@@ -134,7 +76,7 @@ fn a_later_call_is_served_though_the_fetch_in_flight_has_died() {
 #[test]
 fn a_stall_of_the_process_is_not_an_outage() {
     let mut pair = Pair::new();
-    pair.holder.join(1, false, T);
+    pair.holder.join(ONE, T);
     pair.now_unix_ms += 10_000;
     let progress = pair.poll();
     assert!(progress.refused.is_empty() && progress.ask.is_some());
@@ -143,9 +85,9 @@ fn a_stall_of_the_process_is_not_an_outage() {
 #[test]
 fn a_refusal_fails_only_the_calls_that_its_ask_was_for() {
     let mut pair = Pair::new();
-    let first = pair.holder.join(1, false, T);
+    let first = pair.holder.join(ONE, T);
     let ask = pair.poll().ask.unwrap();
-    pair.holder.join(1, false, T);
+    pair.holder.join(ONE, T);
     pair.holder.failed(ask.id, Failure::Refused(error!(Unauthorized, "no")), T);
     let progress = pair.poll();
     assert_eq!(progress.refused, [(vec![first], error!(Unauthorized, "no"))]);
@@ -155,21 +97,21 @@ fn a_refusal_fails_only_the_calls_that_its_ask_was_for() {
 #[test]
 fn a_grant_that_comes_twice_is_taken_once() {
     let mut pair = Pair::new();
-    pair.holder.join(1, false, T);
+    pair.holder.join(ONE, T);
     let ask = pair.poll().ask.unwrap();
     let grant = pair.registry.grant(&ask, T).unwrap();
     (0..2).for_each(|_| pair.holder.granted(ask.id, grant.clone(), T));
-    assert_eq!(pair.holder.leases().count(), 1);
+    assert_eq!(pair.holder.stats(T).leases.len(), 1);
 }
 
 #[test]
 fn a_clock_that_jumps_ahead_within_a_long_lease_refuses_nothing() {
     let mut pair = Pair::new();
-    pair.call(1);
+    pair.ids(1);
     pair.skew_ms = 400_000;
     let mut last_id = 0;
     for _ in 0..600 {
-        let (id, waited) = pair.call(1);
+        let Served { last_id: id, waited, .. } = pair.ids(1);
         assert!(id > last_id && !waited);
         (last_id, pair.now_unix_ms) = (id, pair.now_unix_ms + 1000);
     }
@@ -178,25 +120,33 @@ fn a_clock_that_jumps_ahead_within_a_long_lease_refuses_nothing() {
 }
 
 #[test]
-fn ready_gives_100_ids_at_once_whatever_the_lead() {
-    for max_lead_ms in [0, 10, 1000] {
-        let mut pair = Pair::with(Settings { max_lead_ms, ..settings("7") });
-        assert!(!pair.holder.is_ready(T));
-        pair.call(0);
-        assert!(pair.holder.is_ready(pair.reading()));
-        pair.now_unix_ms += 10_000;
-        let ids: Vec<_> = (0..100).map(|_| pair.holder.mint_in_hand(pair.reading()).unwrap().first_id()).collect();
-        assert!(unix_ms(ids[99]) <= pair.now_unix_ms + max_lead_ms.max(2), "a lead of {max_lead_ms}");
-    }
+fn with_no_lead_a_jump_ahead_costs_a_short_wait_and_no_refusal() {
+    let mut pair = Pair::with(Settings { max_lead_ms: 0, ..settings("7") });
+    pair.ids(1);
+    pair.skew_ms = 400_000;
+    let ids: Vec<_> = (0..20).map(|_| pair.ids(1).last_id).collect();
+    assert!(ids.is_sorted() && pair.now_unix_ms < T + 1000, "{} ms", pair.now_unix_ms - T);
 }
 
 #[test]
-fn with_no_lead_a_jump_ahead_costs_a_short_wait_and_no_refusal() {
-    let mut pair = Pair::with(Settings { max_lead_ms: 0, ..settings("7") });
-    pair.call(1);
+fn a_holder_far_ahead_of_a_registry_with_slow_ticks_and_no_lead_is_served() {
+    let layout = "epoch=2024-01-01,tick=1s,time:32,node:4,sequence:16".parse().unwrap();
+    let mut pair = Pair::with(Settings { layout, max_lead_ms: 0, ..settings("7") });
+    pair.ids(1);
     pair.skew_ms = 400_000;
-    let ids: Vec<_> = (0..20).map(|_| pair.call(1).0).collect();
-    assert!(ids.is_sorted() && pair.now_unix_ms < T + 1000, "{} ms", pair.now_unix_ms - T);
+    let calls: Vec<_> = (0..50).map(|_| pair.ids(1)).collect();
+    assert!(calls.is_sorted_by_key(|call| call.last_id) && calls.iter().all(|call| call.took_ms <= 2000), "{calls:?}");
+    assert!(pair.lead_ms(calls[49].last_id) > 300_000);
+}
+
+#[test]
+fn sustained_load_is_held_to_the_lead_and_gets_nearly_a_whole_node() {
+    let mut pair = Pair::with(settings("7"));
+    for _ in 0..20_000 {
+        let last_id = pair.ids(1000).last_id;
+        assert!(pair.lead_ms(last_id) <= 1000);
+    }
+    assert!(pair.now_unix_ms - T < 5000 && pair.asks.len() < 60, "{} ms, {}", pair.now_unix_ms - T, pair.asks.len());
 }
 
 #[test]
@@ -209,5 +159,5 @@ fn a_registry_whose_clock_stepped_back_keeps_pace_with_a_quiet_holder() {
 
 #[test]
 fn a_holder_that_has_not_minted_has_no_lead() {
-    assert_eq!(Holder::new(Some(Layout::default()), 0, 1).lead_ms(), 0);
+    assert_eq!(Holder::new(Some(Layout::default()), 0, 1).stats(T).lead_ms, 0);
 }

@@ -3,11 +3,14 @@
 
 mod counter;
 mod holder;
+mod pair;
 mod registry;
 mod store;
+mod taking;
 
 use edgeflake::Layout;
-use edgeflake::lease::{Ask, LONG_MS, Lease, PROTOCOL, Pool, ReferenceClock, Registry, Settings};
+use edgeflake::lease::deadlines::LONG_MS;
+use edgeflake::lease::{Ask, Lease, PROTOCOL, Pool, ReferenceClock, Registry, Settings};
 
 /// 2027-01-15.
 const T: u64 = 1_800_000_000_000;

@@ -1,5 +1,6 @@
 use edgeflake::ErrorCode;
-use edgeflake::lease::{Ask, LONG_MS, Lease, Registry, SHORT_MS, Settings};
+use edgeflake::lease::deadlines::LONG_MS;
+use edgeflake::lease::{Ask, Lease, Registry, Settings};
 
 use crate::{T, TICK, long, overlap, registry, settings, short};
 
@@ -9,7 +10,7 @@ fn standing(registry: &mut Registry, ask: &Ask, unix_ms: u64) -> Lease {
 
 #[test]
 fn an_ask_without_a_span_gets_30_s() {
-    assert_eq!(standing(&mut registry(settings("0-31"), 1), &short(), T).ticks, TICK..TICK + SHORT_MS);
+    assert_eq!(standing(&mut registry(settings("0-31"), 1), &short(), T).ticks, TICK..TICK + 30_000);
 }
 
 #[test]
@@ -19,11 +20,12 @@ fn a_long_lease_is_cut_to_10_min_and_lies_in_the_lowest_quarter() {
 }
 
 #[test]
-fn a_flood_gets_short_leases_and_leaves_room_for_holders_that_come_back() {
+fn a_flood_gets_ever_shorter_leases_and_leaves_room_for_holders_that_come_back() {
     let mut registry = registry(settings("7"), 1);
     let leases: Vec<_> = (0..1000).map(|_| standing(&mut registry, &long(), T)).collect();
-    assert_eq!(leases.iter().filter(|lease| lease.span() == LONG_MS).count(), 768);
-    assert!(leases[768..].iter().all(|lease| lease.span() == SHORT_MS && lease.sequences.start >= 1024));
+    assert_eq!(leases.iter().filter(|lease| lease.span() == LONG_MS).count(), 513);
+    assert!(leases.is_sorted_by(|a, b| a.span() >= b.span()));
+    assert!(leases[768..].iter().all(|lease| lease.span() == 61_000 && lease.sequences.start >= 1024));
     let back = Ask { follows: leases.last().cloned(), ..long() };
     assert_eq!(standing(&mut registry, &back, T + 20_000).span(), LONG_MS);
 }
@@ -63,6 +65,22 @@ fn after_holds_everything_back_and_the_long_part_for_10_min_more() {
 }
 
 #[test]
+fn no_ask_gets_a_lease_that_after_would_miss() {
+    let mut registry = registry(settings("7"), 1);
+    for ahead_ms in [0, 1100, 20_000, 60_000, 599_000, u64::MAX - TICK] {
+        let (from_tick, most) = (TICK + ahead_ms, u64::MAX);
+        let ask = Ask { count: 1000, standing: most, span_ms: most, busy: most, busy_ms: most, from_tick, ..long() };
+        for _ in 0..40 {
+            for lease in registry.grant(&ask, T).iter().flat_map(|grant| grant.leases()) {
+                let longest_ms = if lease.sequences.end <= 1024 { LONG_MS } else { 61_000 };
+                assert!(lease.ticks.end <= TICK + longest_ms, "{lease:?}");
+            }
+        }
+    }
+    assert_eq!(registry.ledger(7).free_from(&(3072..4096)), TICK + 61_000);
+}
+
+#[test]
 fn a_booked_pool_refuses_a_batch_and_says_when_to_retry() {
     let mut registry = registry(settings("7"), 1);
     let batch = Ask { count: 1_000_000, standing: 0, ..short() };
@@ -72,13 +90,13 @@ fn a_booked_pool_refuses_a_batch_and_says_when_to_retry() {
 }
 
 #[test]
-fn a_random_offset_costs_a_batch_nothing() {
+fn a_batch_gets_all_but_a_sixteenth_of_a_quiet_node() {
     let batch = Ask { count: 1_000_000, standing: 0, ..short() };
     for seed in 0..200 {
         let mut registry = registry(settings("7"), seed);
         (0..4).for_each(|_| _ = standing(&mut registry, &long(), T));
         let ticks = registry.grant(&batch, T).unwrap().batch.unwrap().span();
-        assert_eq!(ticks, 1_000_000_u64.div_ceil(4096 - 4 - 128), "seed {seed}");
+        assert!(ticks <= 1_000_000_u64.div_ceil(4096 - 4 - 256), "seed {seed}");
     }
 }
 

@@ -76,23 +76,30 @@ test("fakeIds follows faked time both ways without waiting or repeating, and is 
   assert.equal(decode(await fakeIds({ layout, node: { worker: 1, process: 2 } }).next(), { layout }).node, 34);
 });
 
-test("fakeIds takes only after reserve or ready, as the client does", async () => {
-  const { take, reserve, ready, batch } = fakeIds();
+test("fakeIds takes only after reserve or ready, and until a lease would end", async (t) => {
+  t.mock.timers.enable({ apis: ["Date"], now: T });
+  const { take, reserve, ready, batch, batchStrings } = fakeIds();
+  assert.equal((await batchStrings(2)).map(BigInt).length, 2);
+  assert.throws(take, refusal("NOT_RESERVED", /first/));
+  await ready();
+  t.mock.timers.tick(30_000);
+  assertRising(Array.from({ length: 100_000 }, () => BigInt(take())));
+  t.mock.timers.tick(570_000);
+  assert.throws(take, refusal("NOT_RESERVED", /again/));
   await reserve(2);
+  t.mock.timers.tick(3_600_000);
   assertRising([take(), take()].map(BigInt));
   assert.throws(take, refusal("NOT_RESERVED"));
-  await ready();
-  assertRising(Array.from({ length: 100 }, () => BigInt(take())));
   for (const call of [reserve, batch]) await assert.rejects(call(1_000_001), refusal("INVALID_ARGUMENT", /count/));
 });
 
 test("fakeIds repeats nothing through a thousand stops", async (t) => {
   t.mock.timers.enable({ apis: ["Date"], now: T });
   const { ready, take } = fakeIds();
-  await ready();
   const all = [];
   globalThis.busy = () => all.push(BigInt(take()));
   for (let stops = 0; stops < 1000; stops++) {
+    await ready();
     busy();
     assert.throws(() => runInThisContext("for (;;) busy()", { timeout: 1 }), { code: "ERR_SCRIPT_EXECUTION_TIMEOUT" });
   }

@@ -56,8 +56,10 @@ test("the client", async (t) => {
     const ids = Array.from({ length: 100 }, leased.take);
     ids.push(await leased.nextString(), ...Array.from({ length: 50 }, leased.take));
     assert.ok(ids.every((id) => typeof id === "string"));
-    assertRising(ids.map(BigInt));
-    assert.throws(leased.take, refusal("NOT_RESERVED"));
+    assertRising([...ids, ...(await leased.batchStrings(3))].map(BigInt));
+    const { inHand, leases, waits, failedCalls, failedFetches } = leased.stats();
+    assert.deepEqual([leases[0].node, waits, failedCalls, failedFetches], [247, 2, 1, 0]);
+    assert.ok(inHand > 100_000);
   });
 
   await t.test("never uses a replayed answer", async () => {
@@ -109,6 +111,7 @@ test("the client", async (t) => {
     const leased = connect({ url, token: TOKEN });
     for (const count of [-1, 1.5, "5", undefined, 1_000_001]) {
       await assert.rejects(leased.batch(count), refusal("INVALID_ARGUMENT", /count/));
+      await assert.rejects(leased.batchStrings(count), refusal("INVALID_ARGUMENT", /count/));
       await assert.rejects(leased.reserve(count), refusal("INVALID_ARGUMENT", /count/));
     }
     assert.ok((await leased.next()) > 0n);

@@ -1,7 +1,8 @@
 //! The deployment's variables, checked as a whole. Every error names the variable.
 
+use edgeflake::lease::deadlines::{DEFAULT_LEAD_MS, MAX_LEAD_MS};
 use edgeflake::lease::store::HOME;
-use edgeflake::lease::{MAX_LEAD_MS, Pool, Settings};
+use edgeflake::lease::{Pool, Settings};
 use edgeflake::machine::{Tick, quoted};
 use edgeflake::{Error, FieldKind, Id, Layout, error, iso8601};
 use edgeflake_bridge::{Thrown, to_js};
@@ -12,7 +13,7 @@ use wasm_bindgen::prelude::*;
 use crate::access::{Tokens, origins};
 
 const MAX_BATCH: u64 = 100_000;
-/// Short leases last 30 s and calls wait 3 s, so a longer tick could not be served.
+/// Calls wait 3 s, so a longer tick could not be served.
 const MAX_TICK_MS: u64 = 1000;
 
 #[wasm_bindgen]
@@ -87,7 +88,8 @@ impl Config {
         let variables = Variables(serde_wasm_bindgen::from_value(variables).unwrap_throw());
         let layout = variables.parsed("LAYOUT", layout)?.unwrap_or_default();
         let pool = variables.pool(&layout)?;
-        let max_lead_ms = variables.parsed("MAX_LEAD_MS", |text| number(text, 0, MAX_LEAD_MS))?.unwrap_or(1000);
+        let max_lead_ms =
+            variables.parsed("MAX_LEAD_MS", |text| number(text, 0, MAX_LEAD_MS))?.unwrap_or(DEFAULT_LEAD_MS);
         let after = variables.parsed("AFTER", |text| after(text, &layout))?;
         let registry_name = variables.text("REGISTRY_NAME").unwrap_or(HOME).into();
         if registry_name != HOME && after.is_none() {

@@ -1,8 +1,7 @@
-//! What `/v1/decode` and `/v1/stats` read.
+//! What `/v1/decode` reads.
 
 use edgeflake::{Id, Layout, base62, iso8601};
-use edgeflake_bridge::{Thrown, to_js};
-use edgeflake_client_wasm::Holder;
+use edgeflake_bridge::Thrown;
 use wasm_bindgen::prelude::*;
 
 /// An ID's time and fields, in JSON. It is written here, since a Number could round a time far past any date.
@@ -18,10 +17,4 @@ pub fn decode(text: &str, in_base62: bool, layout: &str) -> Result<String, Throw
     Ok(format!(
         r#"{{"id":"{id}","base62":"{base62}","unixMs":{unix_ms},"time":"{time}","node":{node},"sequence":{sequence},"fields":{{{fields}}}}}"#
     ))
-}
-
-/// A holder's leases, and its lead in milliseconds.
-#[wasm_bindgen]
-pub fn standing(holder: &Holder) -> Result<JsValue, Thrown> {
-    Ok(to_js(&(holder.0.leases().collect::<Vec<_>>(), holder.0.lead_ms())))
 }

@@ -1,8 +1,9 @@
 //! [`store::Store`], on the host's clock. `js/src/worker/storage.ts` reads and writes its rows.
 
-use edgeflake::lease::store::{self, Stored};
+use edgeflake::lease::store::{self, Changes, Stored};
 use edgeflake::{Clock, SystemClock, error};
 use edgeflake_bridge::{Thrown, to_js};
+use serde::Serialize;
 use serde_wasm_bindgen::{from_value, to_value};
 use wasm_bindgen::prelude::*;
 
@@ -10,6 +11,14 @@ use crate::config::Config;
 
 #[wasm_bindgen]
 pub struct Store(store::Store);
+
+/// A grant, and the changes to write before it is sent.
+#[derive(Serialize)]
+struct Granted {
+    #[serde(with = "serde_wasm_bindgen::preserve")]
+    grant: JsValue,
+    changes: Changes,
+}
 
 #[wasm_bindgen]
 impl Store {
@@ -20,13 +29,13 @@ impl Store {
         Ok(store::Store::open(name, settings, read(home)?.as_ref(), read(predecessor)?.as_ref(), seed)?.map(Self))
     }
 
-    /// The grant, and the changes to write before it is sent.
-    pub fn grant(&mut self, ask: JsValue) -> Result<Vec<JsValue>, Thrown> {
+    #[wasm_bindgen(unchecked_return_type = "{ grant: object; changes: any }")]
+    pub fn grant(&mut self, ask: JsValue) -> Result<JsValue, Thrown> {
         let ask = from_value(ask).map_err(|_| {
             error!(InvalidArgument, r#"the body must be JSON like {{"protocol":1}}, with whole numbers from 0 up"#)
         })?;
         let (grant, changes) = self.0.grant(&ask, SystemClock::new().unix_ms())?;
-        Ok(vec![to_js(&grant), to_value(&changes).unwrap_throw()])
+        Ok(to_value(&Granted { grant: to_js(&grant), changes }).unwrap_throw())
     }
 
     pub fn stats(&self) -> Result<JsValue, Thrown> {

@@ -11,7 +11,7 @@ use edgeflake::Error;
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
-/// An [`Error`] on its way out. It is thrown as `[code, message, retryAfterMs]`, for `fromWasm` in `error.ts`.
+/// An [`Error`] on its way out. It is thrown as a `Refusal` of `error.ts`.
 #[derive(Debug)]
 pub struct Thrown(pub Error);
 
@@ -24,8 +24,13 @@ impl From<Error> for Thrown {
 impl From<Thrown> for JsValue {
     #[cold]
     fn from(Thrown(error): Thrown) -> Self {
-        let retry_after_ms = error.retry_after_ms().map_or(JsValue::UNDEFINED, |ms| (ms as f64).into());
-        js_sys::Array::of3(&error.code().as_str().into(), &error.message().into(), &retry_after_ms).into()
+        // Not by serde, which the main entry point does without.
+        let refusal = js_sys::Object::new();
+        let set = |key: &str, value: JsValue| _ = js_sys::Reflect::set(&refusal, &key.into(), &value);
+        set("refused", error.code().as_str().into());
+        set("message", error.message().into());
+        set("retryAfterMs", error.retry_after_ms().map(|ms| ms as f64).into());
+        refusal.into()
     }
 }
 

@@ -1,18 +1,20 @@
 //! The wasm behind `edgeflake/client`, which the Worker's includes. `js/src/client/queue.ts` owns the timers and fetches.
 
-use edgeflake::lease::{self, Failure, Progress, Ticket};
+mod progress;
+
+use edgeflake::lease::{self, Call, Failure};
 use edgeflake::machine::Run;
 use edgeflake::{Clock, Error, ErrorCode, Id, SystemClock, error};
 use edgeflake_bridge::{Batch, Thrown, to_js};
-use js_sys::{Array, BigUint64Array};
-use serde::{Deserialize, Serialize};
+use js_sys::BigUint64Array;
+use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
 fn now_unix_ms() -> u64 {
     SystemClock::new().unix_ms()
 }
 
-/// [`lease::Holder`], on the host's clock.
+/// [`lease::Holder`], on the host's clock. IDs cross as `i64`, which they all fit, since that is quicker.
 #[wasm_bindgen]
 pub struct Holder(#[wasm_bindgen(skip)] pub lease::Holder);
 
@@ -23,15 +25,9 @@ impl Holder {
         Self(lease::Holder::new(None, floor, seed))
     }
 
-    /// The next ID, or 0, which is never an ID, if the call must join the queue.
-    pub fn next(&mut self, anonymous: bool) -> i64 {
-        self.0.mint_now(1, anonymous, now_unix_ms()).map_or(0, |run| run.first_id() as i64)
-    }
-
-    /// The same for a caller that cannot wait, even if a lease is due.
-    #[wasm_bindgen(js_name = nextInHand)]
-    pub fn next_in_hand(&mut self) -> i64 {
-        self.0.mint_in_hand(now_unix_ms()).map_or(0, |run| run.first_id() as i64)
+    /// The next ID, unless the call must join the queue.
+    pub fn next(&mut self, anonymous: bool) -> Option<i64> {
+        self.0.mint_now(1, anonymous, now_unix_ms()).map(|run| run.first_id() as i64)
     }
 
     /// Fills `batch`, which holds `count`, unless the call must join the queue.
@@ -44,13 +40,25 @@ impl Holder {
         self.0.is_ready(now_unix_ms())
     }
 
-    pub fn join(&mut self, count: u32, anonymous: bool) -> f64 {
-        self.0.join(count.into(), anonymous, now_unix_ms()) as f64
+    pub fn take(&mut self) -> Result<i64, Thrown> {
+        Ok(self.0.take(now_unix_ms())? as i64)
     }
 
-    /// A served call gets nothing, a bigint or a `BigUint64Array`, for a count of 0, 1 or more.
-    pub fn poll(&mut self, woke_ms: f64) -> Result<JsValue, Thrown> {
-        Ok(report(self.0.poll(woke_ms as u64, now_unix_ms()), |run: Option<Run>| match run {
+    /// It is served a bigint for a count of 1, and else a `BigUint64Array`.
+    #[wasm_bindgen(js_name = joinForIds)]
+    pub fn join_for_ids(&mut self, count: u32, anonymous: bool) -> f64 {
+        self.0.join(Call::Ids { count: count.into(), anonymous }, now_unix_ms()) as f64
+    }
+
+    /// For `ready`, and for `reserve`, which is that for `reserved` more IDs.
+    #[wasm_bindgen(js_name = joinForRoom)]
+    pub fn join_for_room(&mut self, reserved: u32) -> f64 {
+        self.0.join(Call::Room { reserved: reserved.into() }, now_unix_ms()) as f64
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Progress")]
+    pub fn poll(&mut self, woke_ms: Option<f64>) -> Result<JsValue, Thrown> {
+        Ok(progress::to_js(self.0.poll(woke_ms.map(|ms| ms as u64), now_unix_ms()), |run: Option<Run>| match run {
             None => JsValue::UNDEFINED,
             Some(run) if run.remaining() == 1 => run.first_id().into(),
             Some(run) => {
@@ -68,8 +76,14 @@ impl Holder {
         }
     }
 
-    pub fn failed(&mut self, ask_id: f64, transient: bool, code: &str, message: &str, retry_after_ms: f64) {
+    pub fn failed(&mut self, ask_id: f64, transient: bool, code: &str, message: &str, retry_after_ms: Option<f64>) {
         self.0.failed(ask_id as u64, failure(transient, code, message, retry_after_ms), now_unix_ms());
+    }
+
+    /// As `LeasedStats` in `leased.ts`, with its three counts in `setbacks`.
+    pub fn stats(&mut self) -> Result<JsValue, Thrown> {
+        let stats = self.0.stats(now_unix_ms());
+        Ok(to_js(&lease::HolderStats { in_hand: stats.in_hand.min(js_sys::Number::MAX_SAFE_INTEGER as u64), ..stats }))
     }
 }
 
@@ -90,17 +104,18 @@ impl Counter {
         Self(lease::Counter::new(range_size.into(), seed))
     }
 
-    /// The next value, or -1 if the call must join the queue.
-    pub fn take(&mut self) -> i64 {
-        self.0.take_now(now_unix_ms()).map_or(-1, |value| value as i64)
+    /// The next value, unless the call must join the queue.
+    pub fn next(&mut self) -> Option<i64> {
+        self.0.take_now(now_unix_ms()).map(|value| value as i64)
     }
 
     pub fn join(&mut self) -> f64 {
         self.0.join(now_unix_ms()) as f64
     }
 
-    pub fn poll(&mut self, woke_ms: f64) -> Result<JsValue, Thrown> {
-        Ok(report(self.0.poll(woke_ms as u64, now_unix_ms()), JsValue::from))
+    #[wasm_bindgen(unchecked_return_type = "Progress")]
+    pub fn poll(&mut self, woke_ms: Option<f64>) -> Result<JsValue, Thrown> {
+        Ok(progress::to_js(self.0.poll(woke_ms.map(|ms| ms as u64), now_unix_ms()), JsValue::from))
     }
 
     pub fn granted(&mut self, ask_id: f64, body: JsValue) {
@@ -112,21 +127,9 @@ impl Counter {
         }
     }
 
-    pub fn failed(&mut self, ask_id: f64, transient: bool, code: &str, message: &str, retry_after_ms: f64) {
+    pub fn failed(&mut self, ask_id: f64, transient: bool, code: &str, message: &str, retry_after_ms: Option<f64>) {
         self.0.failed(ask_id as u64, failure(transient, code, message, retry_after_ms), now_unix_ms());
     }
-}
-
-/// As `Progress` in `queue.ts`.
-fn report<V, A: Serialize>(progress: Progress<V, A>, value: impl Fn(V) -> JsValue) -> JsValue {
-    let settled = Array::new();
-    let settle = |ticket: Ticket, outcome: &JsValue| _ = [settled.push(&(ticket as f64).into()), settled.push(outcome)];
-    progress.served.into_iter().for_each(|(ticket, values)| settle(ticket, &value(values)));
-    for (tickets, error) in progress.refused {
-        let error = Thrown(error).into();
-        tickets.into_iter().for_each(|ticket| settle(ticket, &error));
-    }
-    Array::of3(&settled, &to_js(&progress.ask), &to_js(&progress.wake.map(|wake| (wake.in_ms, wake.at_ms)))).into()
 }
 
 /// It may have been emptied or cut short on the way, so it is worth asking again.
@@ -134,8 +137,10 @@ fn unreadable(what: &str) -> Failure {
     Failure::Transient(error!(Unavailable, "the answer is not a {what}; is the URL that of an Edgeflake Worker?"))
 }
 
-fn failure(transient: bool, code: &str, message: &str, retry_after_ms: f64) -> Failure {
-    let error = Error::new(ErrorCode::from_name(code).unwrap_or(ErrorCode::Unavailable), format_args!("{message}"));
-    let error = if retry_after_ms > 0.0 { error.retry_after(retry_after_ms as u64) } else { error };
+fn failure(transient: bool, code: &str, message: &str, retry_after_ms: Option<f64>) -> Failure {
+    let mut error = Error::new(ErrorCode::from_name(code).unwrap_or(ErrorCode::Unavailable), format_args!("{message}"));
+    if let Some(ms) = retry_after_ms {
+        error = error.retry_after(ms as u64);
+    }
     if transient { Failure::Transient(error) } else { Failure::Refused(error) }
 }

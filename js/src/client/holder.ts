@@ -1,54 +1,73 @@
 import type * as glue from "#wasm/client/glue.js";
 import type { Instance } from "../instance.js";
+import { resetCount } from "../realm.js";
+import type { LeasedStats } from "./leased.js";
 import { Queue, type Supplier } from "./queue.js";
+
+const joinForOne = (holder: glue.Holder) => holder.joinForIds(1, false);
+const joinForOneAnonymously = (holder: glue.Holder) => holder.joinForIds(1, true);
 
 /**
  * One holder of leases. Each call is served at once if it can be, and else joins the queue.
  * @internal
  */
 export class Holder {
-  /** The greatest ID handed out, which outlives the wasm instance so that IDs rise after a stop too. */
-  greatest = 0n;
-  readonly queue: Queue<glue.Holder>;
   readonly #wasm: Instance;
+  readonly #queue: Queue<glue.Holder>;
+  /** The greatest ID handed out, which outlives the wasm instance so that IDs rise after a stop too. */
+  #greatest = 0n;
 
   constructor(wasm: Instance, make: (floor: bigint, seed: bigint) => glue.Holder) {
+    let resets = resetCount();
     this.#wasm = wasm;
-    this.queue = new Queue(wasm, (seed) => make(this.greatest, seed));
+    this.#queue = new Queue(wasm, (seed) => {
+      if (resets !== resetCount()) [this.#greatest, resets] = [0n, resetCount()];
+      return make(this.#greatest, seed);
+    });
   }
 
   next(supplier: Supplier, anonymous = false): bigint | Promise<bigint> {
     this.#wasm.enter();
-    const id = this.queue.machine().next(anonymous);
+    const id = this.#queue.machine.get().next(anonymous);
     this.#wasm.leave();
-    return id !== 0n ? this.handOut(id) : this.queue.wait(supplier, 1, anonymous, this.handOut);
-  }
-
-  /** The IDs are not yet handed out. */
-  async mint(supplier: Supplier, count: number, anonymous = false): Promise<BigUint64Array> {
-    const batch = new BigUint64Array(count);
-    if (count === 0 || this.#wasm.run(() => this.queue.machine().fill(batch, count, anonymous))) return batch;
-    const ids = await this.queue.wait<bigint | BigUint64Array>(supplier, count, anonymous);
-    return typeof ids === "bigint" ? batch.fill(ids) : ids;
+    if (id !== undefined) return this.#handOut(id);
+    return this.#queue.wait(supplier, anonymous ? joinForOneAnonymously : joinForOne, this.#handOut);
   }
 
   async batch(supplier: Supplier, count: number, anonymous = false): Promise<BigUint64Array> {
-    const ids = await this.mint(supplier, count, anonymous);
-    this.handOut(ids.at(-1) ?? 0n);
-    return ids;
-  }
-
-  /** An ID from the leases in hand, or 0. */
-  nextInHand(): bigint {
-    return this.#wasm.run(() => this.queue.machine().nextInHand());
+    let batch: BigUint64Array = new BigUint64Array(count);
+    if (count > 0 && !this.#run((holder) => holder.fill(batch, count, anonymous))) {
+      const join = (holder: glue.Holder) => holder.joinForIds(count, anonymous);
+      const ids = await this.#queue.wait<bigint | BigUint64Array>(supplier, join);
+      batch = typeof ids === "bigint" ? batch.fill(ids) : ids;
+    }
+    this.#handOut(batch.at(-1) ?? 0n);
+    return batch;
   }
 
   async ready(supplier: Supplier): Promise<void> {
-    if (!this.#wasm.run(() => this.queue.machine().isReady())) await this.queue.wait(supplier, 0);
+    if (!this.#run((holder) => holder.isReady())) await this.reserve(supplier, 0);
   }
 
-  readonly handOut = (id: bigint): bigint => {
-    if (id > this.greatest) this.greatest = id;
+  reserve(supplier: Supplier, count: number): Promise<void> {
+    return this.#queue.wait(supplier, (holder) => holder.joinForRoom(count));
+  }
+
+  take(): bigint {
+    return this.#handOut(this.#run((holder) => holder.take()));
+  }
+
+  stats(): LeasedStats {
+    const { setbacks, ...rest } = this.#run((holder) => holder.stats());
+    return { ...rest, ...setbacks };
+  }
+
+  #run<T>(work: (holder: glue.Holder) => T): T {
+    return this.#wasm.run(() => work(this.#queue.machine.get()));
+  }
+
+  readonly #handOut = (id: bigint): bigint => {
+    if (id > this.#greatest) this.#greatest = id;
     return id;
   };
 }

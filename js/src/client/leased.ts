@@ -1,8 +1,6 @@
 import { checkInteger } from "../arguments.js";
-import { EdgeflakeError } from "../error.js";
 import type { Holder } from "./holder.js";
 import { type Supplier, singles } from "./queue.js";
-import { Stock } from "./stock.js";
 
 /** Mints IDs locally, under leases from a registry. Its methods need no `this`, so they can be passed around. */
 export interface LeasedIds {
@@ -12,40 +10,46 @@ export interface LeasedIds {
   nextString(): Promise<string>;
   /** Exactly `count` rising IDs, up to a million. */
   batch(count: number): Promise<BigUint64Array>;
-  /** Resolves once {@link take} can give 100 IDs within the next 10 s. It sets none aside, and seldom has to wait. */
+  /** The same in decimal. */
+  batchStrings(count: number): Promise<string[]>;
+  /** Resolves once {@link take} can give 100,000 IDs during the next 30 s. It sets none aside, and seldom has to wait. */
   ready(): Promise<void>;
-  /** Sets `count` more IDs aside for {@link take}. */
+  /** {@link ready} for `count` more IDs, up to a million, with room for their times to stay within the lead. */
   reserve(count: number): Promise<void>;
   /** An ID in decimal, at once, as an ORM's default function needs. It follows {@link ready} or {@link reserve}. */
   take(): string;
+  /** What it has in hand, and how it has fared. It does no I/O. */
+  stats(): LeasedStats;
 }
 
-const MAX_COUNT = 1_000_000;
+export interface LeasedStats {
+  /** Each is a slice of a node's sequence range for a span of ticks. An `end` is exclusive. */
+  leases: { node: number; sequences: { start: number; end: number }; ticks: { start: number; end: number } }[];
+  /** How many IDs they have left, from the present on. */
+  inHand: number;
+  /** How far the latest ID is ahead of the registry's time. */
+  leadMs: number;
+  /** Calls that had to wait for a fetch. */
+  waits: number;
+  /** Calls that were rejected, and takes that threw. */
+  failedCalls: number;
+  /** Fetches that brought nothing of use. */
+  failedFetches: number;
+}
+
+/** @internal */
+export const checkCount = (count: number): number => checkInteger("count", count, 0, 1_000_000);
 
 /** @internal */
 export function leasedIds(holder: () => Holder, supplier: Supplier): LeasedIds {
-  const stock = new Stock();
-  let mintsOnTake = false;
-  const counted = (count: number) => checkInteger("count", count, 0, MAX_COUNT);
-
+  const batch = async (count: number) => holder().batch(supplier, checkCount(count));
   return {
     ...singles(() => holder().next(supplier)),
-    batch: async (count) => holder().batch(supplier, counted(count)),
-    async ready() {
-      mintsOnTake = true;
-      await holder().ready(supplier);
-    },
-    async reserve(count) {
-      stock.add(await holder().mint(supplier, counted(count)));
-    },
-    take() {
-      const [leases, reserved] = [holder(), stock.take()];
-      // A fresh ID is better than one that is stale or that a later call has overtaken, if one is to be had at once.
-      const wantsFresh = reserved ? reserved.isStale || reserved.id < leases.greatest : mintsOnTake;
-      const id = (wantsFresh && leases.nextInHand()) || reserved?.id;
-      if (id) return leases.handOut(id).toString();
-      const remedy = mintsOnTake ? "await ready() again, or reserve(count)" : "await ready() or reserve(count) first";
-      throw new EdgeflakeError("NOT_RESERVED", `no ID is ready to take; ${remedy}`);
-    },
+    batch,
+    batchStrings: async (count) => Array.from(await batch(count), String),
+    ready: async () => holder().ready(supplier),
+    reserve: async (count) => holder().reserve(supplier, checkCount(count)),
+    take: () => holder().take().toString(),
+    stats: () => holder().stats(),
   };
 }

@@ -1,9 +1,10 @@
-// The calls that wait on a holder or a counter. `src/lease/queue.rs` decides; this sets the timer and sends the asks.
+// The timers and promises of the calls that wait on a holder or a counter. `src/lease/queue.rs` decides.
 
-import { EdgeflakeError, fromWasm } from "../error.js";
-import { inWorkerd, refuseGlobalScope } from "../host.js";
+import type { EdgeflakeError } from "../error.js";
+import { inWorkerd } from "../host.js";
 import type { Instance } from "../instance.js";
 import { type Nap, nap } from "../sleep.js";
+import { Machine, type Polled, type Waiting } from "./machine.js";
 
 /** What a fetch brought. After a transient error it is worth asking again at once. */
 export type Outcome = { body: unknown; error?: never } | { error: EdgeflakeError; transient: boolean };
@@ -21,71 +22,51 @@ export interface Supplier {
   keepAlive(work: Promise<unknown>): boolean;
 }
 
-/** Tickets, each followed by its values or its refusal; an ask to send; and a timer to set. */
-type Progress = [settled: unknown[], ask: Ask | null, wake: [inMs: number, atMs: number] | null];
-
-interface Machine {
-  join(count: number, anonymous: boolean): number;
-  poll(wokeMs: number): Progress;
-  granted(askId: number, body: unknown): void;
-  failed(askId: number, transient: boolean, code: string, message: string, retryAfterMs: number): void;
-}
-
 /** A burst may hold 100,000, so a call has no closure or promise beyond its own. */
-interface Call {
-  count: number;
-  anonymous: boolean;
-  group: Group;
+interface Call<M> extends Waiting<M> {
+  group: Group<M>;
   /** Makes its result from its values. */
   onServed: ((values: never) => unknown) | undefined;
   resolve(values: unknown): void;
   reject(error: unknown): void;
-  outcome: unknown;
+  values: unknown;
+  error: unknown;
 }
 
 /**
  * Calls behind one timer. That is all of them, except in a Worker, where a timer and a promise die with their request:
  * there it is the calls made in one go, and they fetch their outcomes on their own timer.
  */
-interface Group {
+interface Group<M> {
   supplier: Supplier;
   /** How many are yet to be told their outcome. */
   open: number;
   /** Those of them that have one. */
-  settled: Call[];
+  settled: Call<M>[];
   hasJoiners?: boolean;
   pollForJoiners(): void;
   timer?: (Nap & { atMs: number }) | undefined;
-  /** A fetch that would die with this group's request. */
-  unkept?: Promise<void> | undefined;
+  /** A fetch that would die with this group's request, and how long its calls linger for that. */
+  ownFetch?: { done: Promise<void>; lingerMs: number } | undefined;
 }
 
-/** How long a call that has its outcome lingers for such a fetch. */
-const LINGER_MS = 1000;
-/** A fresh machine knows no deadline or backoff, so a fault that strikes during every fetch would have it ask for ever. */
-const MAX_LOST_FETCHES = 3;
-
 /** @internal */
-export class Queue<M extends Machine> {
-  /** To call within the instance's `run`. After a stop it is a fresh one, which the waiting calls have joined again. */
-  readonly machine: () => M;
+export class Queue<M extends Polled> {
+  readonly machine: Machine<M, Call<M>>;
   readonly #wasm: Instance;
-  #calls = new Map<number, Call>();
-  #group: Group | undefined;
-  /** The generations of the wasm that have asked since one last lived to hear its answer. */
-  readonly #unanswered = new Set<number>();
+  #group: Group<M> | undefined;
 
   constructor(wasm: Instance, make: (seed: bigint) => M) {
     this.#wasm = wasm;
-    this.machine = wasm.keep(() => {
-      refuseGlobalScope();
-      const machine = make(crypto.getRandomValues(new BigUint64Array(1))[0]);
-      this.#calls = new Map([...this.#calls.values()].map((call) => [machine.join(call.count, call.anonymous), call]));
-      return machine;
+    this.machine = new Machine(wasm, make, (call: Call<M>, values, error) => {
+      call.values = values;
+      call.error = error;
+      call.group.settled.push(call);
     });
   }
 
-  wait<T>(supplier: Supplier, count: number, anonymous = false, onServed?: (values: never) => T): Promise<T> {
+  /** @param join Puts the call in a machine's queue, and gives its ticket. */
+  wait<T>(supplier: Supplier, join: (machine: M) => number, onServed?: (values: never) => T): Promise<T> {
     this.#group ??= this.#newGroup(supplier);
     const group = this.#group;
     return new Promise((resolve, reject) => {
@@ -94,46 +75,45 @@ export class Queue<M extends Machine> {
       group.hasJoiners = true;
       group.supplier = supplier;
       this.#wasm.enter();
-      const ticket = this.machine().join(count, anonymous);
+      this.machine.join({ join, joins: 1, group, onServed, resolve, reject, values: undefined, error: undefined });
       group.open++;
-      this.#calls.set(ticket, { count, anonymous, group, onServed, resolve, reject, outcome: undefined });
       this.#wasm.leave();
     });
   }
 
-  #newGroup(supplier: Supplier): Group {
-    const group: Group = {
+  #newGroup(supplier: Supplier): Group<M> {
+    const group: Group<M> = {
       supplier,
       open: 0,
       settled: [],
-      pollForJoiners: () => group.hasJoiners && this.#step(group, 0),
+      pollForJoiners: () => group.hasJoiners && this.#step(group),
     };
     return group;
   }
 
-  #step(group: Group, wokeMs: number): void {
+  #step(group: Group<M>, wokeMs?: number): void {
     group.hasJoiners = false;
     if (inWorkerd && this.#group === group) this.#group = undefined;
-    const [, ask, wake] = this.#poll(group, wokeMs);
-    if (ask) {
-      const fetching = this.#fetch(group, ask);
-      if (!group.supplier.keepAlive(fetching)) group.unkept = fetching;
+    const { fetch, wake } = this.machine.poll(wokeMs, (call) => call.group === group);
+    if (fetch) {
+      const done = this.#fetch(group, fetch.ask);
+      if (!group.supplier.keepAlive(done)) group.ownFetch = { done, lingerMs: fetch.lingerMs };
     }
 
     const settled = group.settled.splice(0);
     group.open -= settled.length;
-    if (group.unkept && settled.length > 0) {
-      const linger = nap(LINGER_MS);
-      group.unkept.then(linger.cutShort);
+    if (group.ownFetch && settled.length > 0) {
+      const linger = nap(group.ownFetch.lingerMs);
+      group.ownFetch.done.then(linger.cutShort);
       linger.done.then(() => tell(settled));
     } else {
       tell(settled);
     }
 
     // A timer that is early enough runs on, or a stream of calls would keep time from passing under a frozen clock.
-    if (group.open > 0 && wake && group.timer && group.timer.atMs <= wake[1]) return;
+    if (group.open > 0 && wake && group.timer && group.timer.atMs <= wake.atMs) return;
     group.timer?.cutShort();
-    const timer = group.open > 0 && wake ? { ...nap(wake[0]), atMs: wake[1] } : undefined;
+    const timer = group.open > 0 && wake ? { ...nap(wake.inMs), atMs: wake.atMs } : undefined;
     group.timer = timer;
     timer?.done.then(() => {
       if (group.timer !== timer) return;
@@ -142,62 +122,18 @@ export class Queue<M extends Machine> {
     });
   }
 
-  #poll(group: Group, wokeMs: number): Progress {
-    try {
-      return this.#wasm.run(() => {
-        const progress = this.machine().poll(wokeMs) as Progress;
-        const [settled] = progress;
-        // Calls that are refused together share one error, since each stack trace costs microseconds.
-        let refusal: unknown[] = [];
-        for (let index = 0; index < settled.length; index += 2) {
-          const outcome = settled[index + 1];
-          if (Array.isArray(outcome) && outcome !== refusal[0]) refusal = [outcome, fromWasm(outcome)];
-          this.#settle(settled[index] as number, Array.isArray(outcome) ? refusal[1] : outcome);
-        }
-        return progress;
-      });
-    } catch (trap) {
-      for (const [ticket, call] of this.#calls) if (call.group === group) this.#settle(ticket, trap);
-      return [[], null, null];
-    }
-  }
-
-  #settle(ticket: number, outcome: unknown): void {
-    const call = this.#calls.get(ticket);
-    if (!call) return;
-    call.outcome = outcome;
-    this.#calls.delete(ticket);
-    call.group.settled.push(call);
-  }
-
-  async #fetch(group: Group, ask: Ask): Promise<void> {
-    const { generation } = this.#wasm;
-    if (this.#unanswered.add(generation).size > MAX_LOST_FETCHES) {
-      this.#unanswered.clear();
-      const error = new EdgeflakeError("UNAVAILABLE", "WebAssembly was stopped during each fetch; retry", 1000);
-      for (const ticket of this.#calls.keys()) this.#settle(ticket, error);
-    }
+  async #fetch(group: Group<M>, ask: Ask): Promise<void> {
     const outcome = await group.supplier.fetch(ask);
-    group.unkept = undefined;
-    try {
-      this.#wasm.run(() => {
-        if (!outcome.error) return this.machine().granted(ask.id, outcome.body);
-        const { code, message, retryAfterMs = 0 } = outcome.error;
-        this.machine().failed(ask.id, outcome.transient, code, message, retryAfterMs);
-      });
-      if (this.#wasm.generation === generation) this.#unanswered.clear();
-    } catch {
-      // After a trap the next poll starts a fresh machine, which asks again.
-    }
-    if (group.open > 0) this.#step(group, 0);
+    group.ownFetch = undefined;
+    this.machine.answer(ask.id, outcome);
+    if (group.open > 0) this.#step(group);
   }
 }
 
-function tell(calls: Call[]): void {
-  for (const { outcome, onServed, resolve, reject } of calls) {
-    // Not `instanceof`, which fails for the errors of another realm, as under Jest.
-    if (typeof outcome === "object" && !ArrayBuffer.isView(outcome)) reject(outcome);
-    else resolve(onServed ? onServed(outcome as never) : outcome);
+function tell<M>(calls: Call<M>[]): void {
+  for (const { values, error, onServed, resolve, reject } of calls) {
+    if (error) reject(error);
+    else resolve(onServed ? onServed(values as never) : values);
   }
 }
 

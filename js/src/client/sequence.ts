@@ -1,6 +1,7 @@
 import type * as glue from "#wasm/client/glue.js";
 import { checkInteger, invalid, refuseUndefined } from "../arguments.js";
 import type { Instance } from "../instance.js";
+import { resetCount } from "../realm.js";
 import { type Outcome, Queue, type Supplier, singles } from "./queue.js";
 
 export interface CounterOptions {
@@ -64,27 +65,26 @@ export function counter(
   checkInteger("rangeSize", rangeSize, 1, 100_000);
   const state = counters.state(`sequence ${name} ${rangeSize} ${start}`, () => ({
     queue: new Queue(wasm, (seed) => new Counter(rangeSize, seed)),
-    hasStarted: false,
+    /** After a `reset`, the test's storage may have been emptied too. */
+    startedAtResets: undefined as number | undefined,
   }));
 
   const supplier: Supplier = {
     keepAlive: (work) => counters.keepAlive(work),
     async fetch({ count }) {
-      if (start === undefined || state.hasStarted) return counters.take(name, count);
+      if (start === undefined || state.startedAtResets === resetCount()) return counters.take(name, count);
       const raised = await counters.raise(name, start);
       if (raised.error && raised.error.code !== "FORBIDDEN") return raised;
       const taken = await counters.take(name, count);
       // A CLIENT_TOKEN may not raise a counter, and need not if someone else has.
       const isBelow = taken.error ? taken.error.code === "NOT_FOUND" : Object(taken.body).first < start;
       if (raised.error && isBelow) return raised;
-      state.hasStarted = !raised.error;
+      if (!raised.error) state.startedAtResets = resetCount();
       return taken;
     },
   };
 
-  const take = () => state.queue.machine().take();
-  return singles(() => {
-    const value = wasm.run(take);
-    return value >= 0n ? value : state.queue.wait(supplier, 1);
-  });
+  const next = () => state.queue.machine.get().next();
+  const join = (counter: glue.Counter) => counter.join();
+  return singles(() => wasm.run(next) ?? state.queue.wait(supplier, join));
 }

@@ -1,9 +1,10 @@
 import { Store } from "#wasm/worker/glue.js";
 import { EdgeflakeError } from "../error.js";
+import { resetCount } from "../realm.js";
 import { type Deployment, readDeployment } from "./deployment.js";
 import { warn } from "./log.js";
 import { answer, call, HOME } from "./objects.js";
-import { load, retire, type Stored, save } from "./rows.js";
+import { forgetLeases, load, retire, type Stored, save } from "./rows.js";
 import { wasm } from "./runtime.js";
 import { type Storage, transact, withSql } from "./storage.js";
 import type { Env } from "./variables.js";
@@ -28,6 +29,7 @@ export class Registry {
   readonly #counts = { grants: 0, refusals: 0 };
   /** Its own, since an object may keep old variables in an isolate whose requests have new ones. */
   #deployment: Deployment | undefined;
+  #resets = 0;
 
   constructor(state: { storage: Storage }, env: Env) {
     this.#storage = withSql(state.storage);
@@ -53,6 +55,7 @@ export class Registry {
     let predecessor: Stored | undefined;
     for (;;) {
       const outcome = wasm.run(() => {
+        if (this.#resets !== resetCount()) this.#undoFakedTime(this.#store(deployment, predecessor));
         const store = this.#store(deployment, predecessor);
         return store && (ask ? this.#grant(store, ask) : this.#stats(store));
       });
@@ -84,11 +87,20 @@ export class Registry {
     return open.store;
   }
 
+  /** After `reset` in this isolate, a time ahead of the clock is one that a test faked, and would never step back. */
+  #undoFakedTime(store: Store | undefined): void {
+    this.#resets = resetCount();
+    if (!store || store.hostBehindMs() <= BEHIND_MS) return;
+    transact(this.#storage, forgetLeases);
+    this.#open().store = undefined;
+    store.free();
+  }
+
   /** Nothing can come between deciding on a lease and writing it. */
   #grant(store: Store, ask: object): unknown {
     const hostBehindMs = store.hostBehindMs();
     if (hostBehindMs > BEHIND_MS) warn("clock", "BEHIND", { hostBehindMs });
-    const [grant, changes] = store.grant(ask);
+    const { grant, changes } = store.grant(ask);
     try {
       transact(this.#storage, (query) => save(query, changes));
     } catch (error) {

@@ -1,6 +1,6 @@
 // What each route does, once its caller has been admitted.
 
-import { decode, listIds, listWide, standing } from "#wasm/worker/glue.js";
+import { decode, listIds, listWide } from "#wasm/worker/glue.js";
 import { shown } from "../arguments.js";
 import type { Supplier } from "../client/queue.js";
 import { checkName, checkStart, MAX_VALUE } from "../client/sequence.js";
@@ -142,10 +142,8 @@ async function readStart(request: Request, target: Target): Promise<bigint> {
 /** Answers without the registry too, since that is when it is most wanted. */
 async function stats(exchange: Exchange): Promise<Reply> {
   const registry = await askRegistry(exchange).catch(({ code, message }) => ({ code, detail: message }));
-  const isolate = wasm.run(() => {
-    const [leases, leadMs] = standing(exchange.deployment.holder.queue.machine());
-    const [refusals, failedLeases] = [totals("refused"), totals("lease_failed")];
-    return { leases, leadMs, refusals, failedLeases, wasmMemoryBytes: wasm.memory.buffer.byteLength };
-  });
-  return json({ registry, isolate });
+  const { leases, leadMs } = exchange.deployment.holder.stats();
+  const [refusals, failedLeases] = [totals("refused"), totals("lease_failed")];
+  const wasmMemoryBytes = wasm.run(() => wasm.memory.buffer.byteLength);
+  return json({ registry, isolate: { leases, leadMs, refusals, failedLeases, wasmMemoryBytes } });
 }

@@ -60,6 +60,13 @@ export function save(query: Query, { firstLayout, rows }: Changes): void {
   }
 }
 
+/** Forgets every lease, and with them the registry's time. */
+export function forgetLeases(query: Query): void {
+  for (const table of ["nodes", "extras"]) {
+    if (hasTable(query, table)) query(`DELETE FROM ${table} WHERE node != 'names'`);
+  }
+}
+
 /** Stops this storage for good, and gives it in a form that JSON carries. */
 export function retire(query: Query): Stored {
   if (hasTable(query, "registry")) query("UPDATE registry SET format = ? WHERE format = ?", RETIRED, FORMAT);

@@ -1,0 +1,96 @@
+//! When a holder asks.
+//!
+//! It has three wishes, each a width for a span: a standing lease, room for what is reserved, and room for its load. It
+//! asks for one unless an earlier answer still stands for it, and for the calls that no lease in hand suits.
+
+use std::ops::Range;
+
+use super::{Call, Holder};
+use crate::layout::Tick;
+use crate::lease::deadlines::{LONG_MS, MAX_BACKOFF_MS, SHORT_MS, TURN_MS};
+use crate::lease::{Ask, Lease, MAX_COUNT, PROTOCOL};
+
+/// An answer stands until this much of its lease has gone. Each holder draws its own share, so that those that started
+/// together do not come back together. That is at most 380 renewals a day, each with over 5 minutes to spare.
+pub(super) const RENEW_PERCENT: Range<u64> = 38..48;
+/// Waiting calls share an ask up to a turn's worth of a node, or this many IDs until the layout is known.
+const FIRST_JOINED_IDS: u64 = 10_000;
+
+/// A width of 0 is no wish.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Wish {
+    width: u64,
+    span_ms: u64,
+}
+
+impl Holder {
+    /// The standing lease and the burst to ask for now.
+    #[inline]
+    fn wishes(&self, now_ms: u64) -> [Wish; 2] {
+        // Twice the rate, so that a lease is widened once half of it is in use.
+        let per_tick = self.packing.ms_in(2 * self.demand.per_minute(now_ms)).div_ceil(60_000);
+        let load = Wish { width: per_tick.next_power_of_two().min(self.packing.sequence_count()), span_ms: TURN_MS };
+        let reserved = Wish { width: self.reserved_width(now_ms), span_ms: SHORT_MS + self.pace.lead_ms };
+        let width = load.width.clamp(self.least_width(), self.packing.widest_standing());
+        let standing = Wish { width, span_ms: LONG_MS };
+
+        let is_open = |wish: &Wish, tick| {
+            let covers = |answered: &Wish| answered.width >= wish.width && answered.span_ms >= wish.span_ms;
+            !self.answers.iter().any(|(answered, ticks)| covers(answered) && ticks.contains(&tick))
+        };
+        // Only a call can renew a lease, so the standing one must do until the next is likely to come.
+        let position = self.position(now_ms);
+        let standing =
+            Some(standing).filter(|wish| is_open(wish, position + self.packing.ticks_in(self.demand.gap_ms)));
+        let burst = [reserved, load].into_iter().find(|wish| wish.width > width && is_open(wish, position));
+        [standing.unwrap_or_default(), burst.unwrap_or_default()]
+    }
+
+    #[inline]
+    pub(super) fn has_wishes(&self, now_ms: u64) -> bool {
+        self.wishes(now_ms).iter().any(|wish| wish.width > 0)
+    }
+
+    /// Takes in the answer to a wish. One that brought less than was wished, or nothing, stands for a while too.
+    pub(super) fn answered(&mut self, wish: Wish, lease: Option<&Lease>, position: Tick) {
+        let left = lease.map_or(0, |lease| lease.ticks.end.saturating_sub(position));
+        let ticks = (left * self.renew_percent / 100).max(self.packing.span(MAX_BACKOFF_MS.min(wish.span_ms / 4)));
+        self.answers.retain(|(wish, ticks)| wish.width > 0 && ticks.contains(&position));
+        self.answers.push((wish, position..position + ticks));
+    }
+
+    pub(super) fn ask(&mut self, now_ms: u64) -> Option<Ask> {
+        let turn_ids = self.packing.sequence_count().saturating_mul(self.packing.span(TURN_MS));
+        let limit = self.layout.as_ref().map_or(FIRST_JOINED_IDS, |_| turn_ids.min(MAX_COUNT));
+        let (mut count, mut covers_below, mut anonymous) = (0, 0, self.latest_anonymous || self.queue.has_calls());
+        for waiter in &self.queue.waiting {
+            match waiter.call.0 {
+                Call::Ids { count: more, .. } if count > 0 && count + more > limit => break,
+                Call::Ids { count: more, .. } => count += more,
+                Call::Room { reserved } if !self.has_room(reserved, now_ms) => self.answers.clear(),
+                Call::Room { .. } => {}
+            }
+            anonymous &= matches!(waiter.call.0, Call::Ids { anonymous: true, .. });
+            covers_below = waiter.ticket + 1;
+        }
+        let [standing, burst] = self.wishes(now_ms);
+        if count + standing.width + burst.width == 0 || anonymous && !self.queue.fetching.spend_anonymous(now_ms) {
+            return None;
+        }
+        let follows = self.leases.to_follow(standing.width).filter(|_| standing.width > 0).cloned();
+        // Load may be over in a second, so a lease that is widened for it is short until it comes to be renewed.
+        let is_widened = follows.is_none() && standing.width > self.least_width();
+        Some(Ask {
+            protocol: PROTOCOL,
+            id: self.queue.fetching.sent([standing, burst], covers_below, now_ms),
+            count,
+            standing: standing.width,
+            span_ms: if is_widened { SHORT_MS + self.pace.lead_ms } else { standing.span_ms },
+            follows,
+            busy: burst.width,
+            busy_ms: burst.span_ms,
+            from_tick: self.layout.as_ref().map_or(0, |_| self.packing.tick_of(self.last_id) + 1),
+            anonymous,
+        })
+    }
+}
