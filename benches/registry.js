@@ -1,4 +1,4 @@
-// What a grant costs the registry in workerd, on 256 nodes whose standing room is nearly all leased.
+// What a grant costs the registry in workerd, on 256 nodes whose long parts are nearly all leased.
 
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -33,7 +33,7 @@ export default { fetch: (request, env) => env.REGISTRY.getByName("registry").fet
 const varint = (value) => (value < 128 ? [value] : [(value % 128) + 128, ...varint(Math.floor(value / 128))]);
 const now = NOW_UNIX_MS - EPOCH_UNIX_MS;
 /** Each value has a holder of its own, except one in 32. @param {number} value */
-const endOf = (value) => (value % 32 === 31 ? now : now + (value < 1024 ? 300_000 : 20_000) + value);
+const endOf = (value) => (value % 32 === 31 ? now : now + 300_000 + value);
 const runs = [...Array.from({ length: STANDING_VALUES }, (_, value) => [value + 1, endOf(value)]), [4096, now]];
 const state = Buffer.from([NOW_UNIX_MS, NOW_UNIX_MS, runs.length, ...runs.flat()].flatMap(varint)).toString("hex");
 

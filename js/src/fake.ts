@@ -1,4 +1,4 @@
-import { checkOptions } from "./arguments.js";
+import { checkInteger, checkOptions } from "./arguments.js";
 import { checkCount } from "./client/leased.js";
 import type { ConnectOptions, LeasedIds } from "./client.js";
 import { placing } from "./core/backfill.js";
@@ -18,6 +18,8 @@ export interface FakeIdsOptions extends Partial<ConnectOptions> {
 
 /** The lease that a real `ready()` is given: a thousandth of a node, for 10 minutes. */
 const [NODE_SHARE, LEASE_MS] = [1000, 600_000];
+/** A real `reserve` is for at most what a node mints in this time. */
+const MOST_RESERVED_MS = 7500;
 
 /**
  * Stands in for `connect()`, whose options it takes and ignores. Its IDs bear the time of `Date.now()` wherever a test
@@ -28,54 +30,57 @@ export function fakeIds(options: FakeIdsOptions = {}): LeasedIds {
   const { layout = "default" } = options;
   const info = openLayout(layout);
   const node = nodeOf(info, options.node ?? 1);
-  const idsPerMs = Math.ceil(info.idsPerTick / NODE_SHARE) / tickMsOf(info.text);
-  const start = () => ({ ids: placing(layout, node, new Tally()), resets: resetCount() });
+  const tickMs = tickMsOf(info.text);
+  const idsPerMs = Math.ceil(info.idsPerTick / NODE_SHARE) / tickMs;
+  const mostReserved = Math.floor((info.idsPerTick * MOST_RESERVED_MS) / tickMs);
+  const cold = () => ({ takes: false, reserved: 0, left: 0, endUnixMs: 0, failedCalls: 0 });
+  const start = () => ({ ...cold(), at: placing(layout, node, new Tally()).at, resets: resetCount() });
   let current = start();
-  let [takes, reserved, failedCalls] = [false, 0, 0];
-  let lease = { left: 0, endUnixMs: 0 };
 
-  function at(unixMs: number): bigint {
+  function state() {
     if (current.resets !== resetCount()) current = start();
-    return current.ids.at(unixMs);
+    return current;
   }
 
-  function renew(): number {
-    const nowUnixMs = Date.now();
-    lease = { left: LEASE_MS * idsPerMs, endUnixMs: nowUnixMs + LEASE_MS };
-    return nowUnixMs;
-  }
-
-  const inHand = () => Math.max(Math.floor(Math.min(lease.left, (lease.endUnixMs - Date.now()) * idsPerMs)), 0);
+  /** What any call that can wait does. */
+  const renewed = () => Object.assign(state(), { left: LEASE_MS * idsPerMs, endUnixMs: Date.now() + LEASE_MS });
+  const inHand = () => Math.max(Math.floor(Math.min(state().left, (current.endUnixMs - Date.now()) * idsPerMs)), 0);
 
   async function batch(count: number): Promise<BigUint64Array> {
-    const [ids, nowUnixMs] = [new BigUint64Array(checkCount(count)), renew()];
+    const [ids, { at }, nowUnixMs] = [new BigUint64Array(checkCount(count)), renewed(), Date.now()];
     return ids.map(() => at(nowUnixMs));
   }
 
   async function reserve(count: number): Promise<void> {
-    reserved += checkCount(count);
-    takes = true;
-    renew();
+    renewed().reserved += checkInteger("count", checkCount(count), 0, mostReserved);
+    current.takes = true;
   }
 
   return {
-    next: async () => at(renew()),
-    nextString: async () => at(renew()).toString(),
+    next: async () => renewed().at(Date.now()),
+    nextString: async () => renewed().at(Date.now()).toString(),
     batch,
     batchStrings: async (count) => Array.from(await batch(count), String),
     ready: () => reserve(0),
     reserve,
     take() {
-      lease.left = inHand();
-      if (reserved === 0 && !(takes && lease.left > 0)) {
-        failedCalls++;
+      const [left, { takes, reserved, at }] = [inHand(), current];
+      if (reserved === 0 && !(takes && left > 0)) {
+        current.failedCalls++;
         const remedy = takes ? "ready() again, or reserve(count)" : "ready() or reserve(count) first";
         throw new EdgeflakeError("NOT_RESERVED", `no ID is ready to take; await ${remedy}`);
       }
-      lease.left--;
-      reserved = Math.max(reserved - 1, 0);
+      current.left = left - 1;
+      current.reserved = Math.max(reserved - 1, 0);
       return at(Date.now()).toString();
     },
-    stats: () => ({ leases: [], inHand: inHand(), leadMs: 0, waits: 0, failedCalls, failedFetches: 0 }),
+    stats: () => ({
+      leases: [],
+      inHand: inHand(),
+      leadMs: 0,
+      waits: 0,
+      failedCalls: current.failedCalls,
+      failedFetches: 0,
+    }),
   };
 }

@@ -20,6 +20,9 @@ fn simulate(args: &[String]) -> Result<String, String> {
     let name = args.first().map_or("", String::as_str);
     match (SCENARIOS.iter().find(|(known, _)| *known == name), numbers.as_deref()) {
         (Some((_, scenario)), Ok(&[seed])) => Ok(run(&scenario(seed))?.to_string()),
+        (Some((_, scenario)), Ok(&[seed, rows])) => {
+            Ok(run(&Scenario { rows: Some(rows), ..scenario(seed) })?.to_string())
+        }
         (None, Ok(&[first, count])) if name == "chaos" => {
             let (mut calls, mut refused, mut longest_ms) = (0, 0, 0);
             for seed in (first..).take(count as usize) {
@@ -32,7 +35,7 @@ fn simulate(args: &[String]) -> Result<String, String> {
         }
         _ => {
             let names = SCENARIOS.map(|(name, _)| name).join("|");
-            Err(format!("usage: edgeflake-sim chaos FIRST_SEED COUNT, or edgeflake-sim {names} SEED"))
+            Err(format!("usage: edgeflake-sim chaos FIRST_SEED COUNT, or edgeflake-sim {names} SEED [ROWS]"))
         }
     }
 }

@@ -99,7 +99,9 @@ fn a_holder_that_never_rests_costs_at_most_400_writes_a_day() {
 
 #[test]
 fn a_flood_of_holders_that_mint_once_starves_no_one() {
-    // On a quarter of the pool, the long parts are full within a minute.
-    let report = played(Scenario { nodes: 8, newcomers_per_second: 100.0, duration_ms: 700_000, ..Scenario::flood(1) });
-    assert_eq!((report.singles_refused, report.warm_singles_waited), (0, 0), "{report}");
+    // On a quarter of the pool, the long parts are crowded within two minutes.
+    let flood = Scenario { nodes: 8, newcomers_per_second: 100.0, duration_ms: 700_000, ..Scenario::flood(1) };
+    for report in [played(flood.clone()), played(Scenario { rows: Some(1), newcomers_per_second: 50.0, ..flood })] {
+        assert_eq!((report.singles_refused, report.warm_singles_waited, report.inserts_failed), (0, 0, 0), "{report}");
+    }
 }

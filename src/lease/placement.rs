@@ -62,20 +62,18 @@ impl Placement {
         }
         let (long_end, end) = (self.packing.long_part().end, self.packing.standing_part().end);
         let vacant = |part, tick| ledger.vacancies(part, tick).map(|gap| size(&gap)).sum::<u64>();
-        // Bursts aside, a new holder's span falls from when half of the long part is leased, to the least at three quarters.
+        // Bursts aside, a new holder's span falls from when a quarter of the long part is leased, to the least at half.
         let lasting_room = vacant(0..long_end, self.after(self.lead_ms + BACKLOG_MS));
-        let share_ms = LONG_MS * (4 * lasting_room).saturating_sub(long_end) / long_end.max(1);
-        let allowed_ms = if is_new { share_ms } else { LONG_MS };
-        let first = leased().next().map_or(offset, |(run, _)| offset.min(run.start));
-        let mut parts = [first..long_end, 0..first, long_end..end];
-        // The last quarter of the long part is left to holders that come back.
-        parts.rotate_right(usize::from(allowed_ms <= SHORT_MS));
+        let share_ms = LONG_MS * (4 * lasting_room).saturating_sub(2 * long_end) / long_end.max(1);
+        let allowed_ms = if is_new { span_ms.min(share_ms.max(self.lead_ms + SHORT_MS)) } else { span_ms };
 
+        let first = leased().next().map_or(offset, |(run, _)| offset.min(run.start));
         let share = (vacant(0..end, self.start) / SHARES).max(1);
         let given = if width > self.packing.taking_width() { width.min(share) } else { width };
-        let mut gaps = parts.into_iter().flat_map(|part| ledger.vacancies(part, self.start));
+        let mut gaps =
+            [first..long_end, 0..first, long_end..end].into_iter().flat_map(|part| ledger.vacancies(part, self.start));
         let sequences = gaps.find(|gap| size(gap) >= given).map(|gap| gap.start..gap.start + given)?;
-        let ticks = self.start..self.end(&sequences, span_ms.min(allowed_ms.max(self.lead_ms + SHORT_MS)));
+        let ticks = self.start..self.end(&sequences, allowed_ms);
         let shortfall = width * size(&(self.start..self.end(&(0..0), span_ms))) - given * size(&ticks);
         Offer::new(sequences, ticks, shortfall)
     }
@@ -97,22 +95,24 @@ impl Placement {
             }
         }
         let (start, end, gap) = best?;
-        let soon_enough = self.from + ticks_for(self.packing.top_quarter().start);
+        let soon_enough = self.from + ticks_for(self.packing.standing_part().end);
         let ticks = start..end.min(start + span.end()).min(self.horizon(self.lead_ms + SHORT_MS));
         Offer::new(gap.end - count.div_ceil(end - start)..gap.end, ticks, end.saturating_sub(soon_enough))
     }
 
-    /// Each tick at which more of the upper half falls vacant, with the widest vacancy then.
+    /// Each tick at which more of the top quarter falls vacant, with the widest stretch that a burst may have then. One that
+    /// reaches far ahead gets at most half of a vacancy, above the long part, so that other holders keep their room.
     fn openings(&self, ledger: &Ledger, reaches_far: bool) -> impl Iterator<Item = (Tick, Range<u64>)> {
-        let (half, range) = (self.packing.standing_part().end, self.packing.sequence_count());
-        let part = if reaches_far { self.packing.top_quarter() } else { 0..range };
-        let later = move |tick: &Tick| {
-            ledger.segments_in(&(half..range)).map(|(_, free)| free).filter(|free| free > tick).min()
+        let (top, range) = (self.packing.standing_part().end, self.packing.sequence_count());
+        let later =
+            move |tick: &Tick| ledger.segments_in(&(top..range)).map(|(_, free)| free).filter(|free| free > tick).min();
+        let usable = move |gap: Range<u64>| match reaches_far {
+            true => gap.start.midpoint(gap.end)..gap.end,
+            false => (gap.start + self.packing.headroom()).min(gap.start.max(top))..gap.end,
         };
+        let part = if reaches_far { self.packing.long_part().end } else { 0 }..range;
         std::iter::successors(Some(self.from), later).filter_map(move |start| {
-            let less_headroom =
-                |gap: Range<u64>| (gap.start + self.packing.headroom()).min(gap.start.max(half))..gap.end;
-            let widest = ledger.vacancies(part.clone(), start).map(less_headroom).max_by_key(size);
+            let widest = ledger.vacancies(part.clone(), start).map(usable).max_by_key(size);
             widest.filter(|gap| !gap.is_empty()).map(|gap| (start, gap))
         })
     }

@@ -149,6 +149,7 @@ impl Registry {
         let width = match (ask.count, ask.standing, ask.busy) {
             (0, 0, 0) => 1,
             (_, 0, _) => return None,
+            _ if ask.takes => ask.standing.clamp(self.packing.taking_width(), self.packing.widest_standing()),
             _ => ask.standing.min(self.packing.widest_standing()),
         };
         let span_ms = if ask.span_ms == 0 { BATCH_MS } else { ask.span_ms.min(LONG_MS) };

@@ -1,9 +1,10 @@
 //! How a node's sequence range is shared out.
 //!
 //! ```text
-//! 0               1/4              1/2              3/4               1
-//! | long part      |                |                | top quarter    |
-//! | standing leases, upwards →      |              ← bursts, downwards |
+//! 0                          1/2           3/4            1
+//! | long part                 |             |             |
+//! | standing leases, upwards →              |             |
+//! |                                   ← bursts, downwards |
 //! ```
 
 use std::ops::Range;
@@ -23,16 +24,11 @@ impl Packing {
 
     /// The only values that are leased for over a minute. After lost storage the rest is thus soon safe.
     pub(super) fn long_part(&self) -> Range<u64> {
-        0..self.sequence_count() / 4
-    }
-
-    pub(super) fn standing_part(&self) -> Range<u64> {
         0..self.sequence_count() / 2
     }
 
-    /// The only values for a burst that reaches far ahead, so that other holders' batches keep their room.
-    pub(super) fn top_quarter(&self) -> Range<u64> {
-        self.sequence_count() * 3 / 4..self.sequence_count()
+    pub(super) fn standing_part(&self) -> Range<u64> {
+        0..self.sequence_count() * 3 / 4
     }
 
     /// What a burst leaves free above the standing leases, so that a new one can start at once.
@@ -57,7 +53,7 @@ impl Packing {
         self.span(self.sequence_count().saturating_mul(25)).min(READY_IDS)
     }
 
-    /// What a burst on the whole top quarter still has when the promise of `ready` ends.
+    /// What the widest burst for a reservation still has when the promise of `ready` ends.
     pub(super) fn most_reserved(&self) -> u64 {
         self.sequence_count().div_ceil(4).saturating_mul(self.span(READY_MS))
     }

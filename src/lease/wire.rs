@@ -55,6 +55,8 @@ pub struct Ask {
     pub span_ms: u64,
     /// The standing lease that it had before. A new one follows on from it where it can.
     pub follows: Option<Lease>,
+    /// The standing lease is to be wide enough for `take`, whatever the layout.
+    pub takes: bool,
     /// Only callers without a token are waiting.
     pub anonymous: bool,
 }

@@ -48,6 +48,18 @@ fn a_burst_gets_a_short_wide_lease_which_turns_long_if_the_load_lasts() {
 }
 
 #[test]
+fn a_holder_that_starts_under_load_outlasts_an_outage() {
+    let mut pair = Pair::new();
+    for _ in 0..200 {
+        assert!(pair.holder.mint_now(1, false, T).is_none());
+        pair.holder.join(ONE, T);
+    }
+    pair.ids(1);
+    (pair.is_down, pair.now_unix_ms) = (true, T + 300_000);
+    assert!(pair.asks[0].standing > 1 && !pair.ids(1).waited);
+}
+
+#[test]
 fn a_call_gives_up_after_3_s_of_timers_under_a_frozen_clock() {
     let mut holder = Holder::new(None, 0, 1);
     holder.join(ONE, T);

@@ -14,20 +14,20 @@ fn an_ask_without_a_span_gets_30_s() {
 }
 
 #[test]
-fn a_long_lease_is_cut_to_10_min_and_lies_in_the_lowest_quarter() {
+fn a_long_lease_is_cut_to_10_min_and_lies_in_the_lower_half() {
     let lease = standing(&mut registry(settings("0-31"), 1), &Ask { span_ms: u64::MAX, ..long() }, T);
-    assert!(lease.ticks == (TICK..TICK + LONG_MS) && lease.sequences.end <= 1024);
+    assert!(lease.ticks == (TICK..TICK + LONG_MS) && lease.sequences.end <= 2048);
 }
 
 #[test]
 fn a_flood_gets_ever_shorter_leases_and_leaves_room_for_holders_that_come_back() {
     let mut registry = registry(settings("7"), 1);
-    let leases: Vec<_> = (0..1000).map(|_| standing(&mut registry, &long(), T)).collect();
+    let leases: Vec<_> = (0..1500).map(|_| standing(&mut registry, &long(), T)).collect();
     assert_eq!(leases.iter().filter(|lease| lease.span() == LONG_MS).count(), 513);
     assert!(leases.is_sorted_by(|a, b| a.span() >= b.span()));
-    assert!(leases[768..].iter().all(|lease| lease.span() == 61_000 && lease.sequences.start >= 1024));
+    assert!(leases[1024..].iter().all(|lease| lease.span() == 61_000));
     let back = Ask { follows: leases.last().cloned(), ..long() };
-    assert_eq!(standing(&mut registry, &back, T + 20_000).span(), LONG_MS);
+    assert_eq!(standing(&mut registry, &back, T + 20_000).ticks.end, TICK + 20_000 + LONG_MS);
 }
 
 #[test]
@@ -60,7 +60,7 @@ fn after_holds_everything_back_and_the_long_part_for_10_min_more() {
     let refusal = registry.grant(&long(), T).unwrap_err();
     assert_eq!((refusal.code(), refusal.retry_after_ms()), (ErrorCode::Unavailable, Some(57_000)));
     let grant = registry.grant(&Ask { count: 1_000_000, busy: 4096, ..long() }, T + 60_000).unwrap();
-    assert!(grant.leases().count() == 3 && grant.leases().all(|lease| lease.sequences.start >= 1024));
+    assert!(grant.leases().count() == 3 && grant.leases().all(|lease| lease.sequences.start >= 2048));
     assert_eq!(standing(&mut registry, &long(), T + 660_000).span(), LONG_MS);
 }
 
@@ -72,7 +72,7 @@ fn no_ask_gets_a_lease_that_after_would_miss() {
         let ask = Ask { count: 1000, standing: most, span_ms: most, busy: most, busy_ms: most, from_tick, ..long() };
         for _ in 0..40 {
             for lease in registry.grant(&ask, T).iter().flat_map(|grant| grant.leases()) {
-                let longest_ms = if lease.sequences.end <= 1024 { LONG_MS } else { 61_000 };
+                let longest_ms = if lease.sequences.end <= 2048 { LONG_MS } else { 61_000 };
                 assert!(lease.ticks.end <= TICK + longest_ms, "{lease:?}");
             }
         }

@@ -90,7 +90,7 @@ fn a_new_name_on_other_nodes_leaves_a_jumped_clock_behind() {
 fn an_after_that_has_served_outlasts_a_rollback() {
     let mut disk = Disk::default();
     disk.serve(HOME, Settings { first_tick: TICK, ..settings("7") }, T).unwrap();
-    assert!(disk.serve(HOME, settings("8"), T + 1).unwrap().leases().all(|lease| lease.sequences.start >= 1024));
+    assert!(disk.serve(HOME, settings("8"), T + 1).unwrap().leases().all(|lease| lease.sequences.start >= 2048));
 }
 
 #[test]

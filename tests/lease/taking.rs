@@ -1,7 +1,7 @@
 //! `ready`, `reserve` and `take`.
 
 use edgeflake::ErrorCode;
-use edgeflake::lease::{Call, Settings};
+use edgeflake::lease::{Call, Holder, Settings};
 
 use crate::pair::{ONE, Pair, READY};
 use crate::{T, TICK, long, settings};
@@ -56,6 +56,7 @@ fn four_thousand_takes_stay_within_the_lead_beside_batches() {
 fn a_small_layout_promises_the_same_share_of_a_node() {
     for (layout, share) in [("safe53", 6400), ("sonyflake", 640), ("epoch=2024-01-01,time:41,node:2,sequence:2", 100)] {
         let mut pair = ready(with_layout(layout));
+        assert_eq!((pair.asks.len(), pair.holder.stats(T).leases[0].width()), (1, 1));
         pair.now_unix_ms += 30_000;
         pair.take(share);
     }
@@ -68,7 +69,7 @@ fn after_an_import_calls_are_answered_at_once_and_the_lead_drains() {
         let mut last_id = pair.take(rows);
         assert_eq!(pair.lead_ms(last_id), rows as i64 / 5 - 1);
         for _ in 0..rows / 500 {
-            for count in [1, 500] {
+            for count in [1, 500, if rows > 100_000 { 1 } else { 5000 }] {
                 let served = pair.ids(count);
                 assert!(served.last_id > last_id && served.took_ms < 300, "{served:?}");
                 last_id = served.last_id;
@@ -129,6 +130,37 @@ fn reserve_makes_do_with_the_standing_lease_when_no_burst_is_to_be_had() {
     pair.is_down = true;
     pair.call(Call::Room { reserved: 1_000_000 }).unwrap();
     pair.take(1_000_000);
+}
+
+#[test]
+fn reserve_promises_no_more_in_all_than_there_is() {
+    let mut pair = ready(settings("7"));
+    pair.is_down = true;
+    let kept = (0..4).filter(|_| pair.call(Call::Room { reserved: 1_000_000 }).is_ok()).count();
+    assert_eq!(kept, 2);
+    pair.take(2_000_000);
+}
+
+#[test]
+fn a_holder_that_is_slowed_on_every_call_gets_a_wider_lease() {
+    let mut pair = Pair::with(settings("7"));
+    for _ in 0..100 {
+        pair.call(Call::Room { reserved: 4000 }).unwrap();
+        pair.take(4000);
+        pair.now_unix_ms += 20;
+    }
+    assert!(pair.now_unix_ms - T < 4000, "{} ms", pair.now_unix_ms - T);
+}
+
+#[test]
+fn one_large_reservation_leaves_room_for_the_next_holders() {
+    let mut pair = Pair::with(settings("7"));
+    for (seed, reserved) in [(2, 1_000_000), (3, 500_000), (4, 250_000)] {
+        pair.holder = Holder::new(None, 0, seed);
+        pair.call(Call::Room { reserved }).unwrap();
+        let last = pair.take(reserved);
+        assert!(pair.lead_ms(last) <= 1000, "{reserved}: {}", pair.lead_ms(last));
+    }
 }
 
 #[test]

@@ -90,6 +90,10 @@ test("fakeIds takes only after reserve or ready, and until a lease would end", a
   t.mock.timers.tick(3_600_000);
   assertRising([take(), take()].map(BigInt));
   assert.throws(take, refusal("NOT_RESERVED"));
+  await ready();
+  reset();
+  assert.throws(take, refusal("NOT_RESERVED", /first/));
+  await assert.rejects(fakeIds({ layout: "sonyflake" }).reserve(192_001), refusal("INVALID_ARGUMENT", /192000/));
   for (const call of [reserve, batch]) await assert.rejects(call(1_000_001), refusal("INVALID_ARGUMENT", /count/));
 });
 

@@ -58,7 +58,7 @@ test("after lost storage, AFTER costs a minute and still covers the long leases,
     await server.redeploy({ variables });
     await server.rig({ skewMs: 62_000 });
     const { standing, batch } = await lease(server, { standing: 1, spanMs: 600_000, count: 1_000_000 });
-    assert.ok(old.sequences.end <= 1024 && standing.sequences.start >= 1024 && batch.sequences.start >= 1024);
+    assert.ok(old.sequences.end <= 2048 && standing.sequences.start >= 2048 && batch.sequences.start >= 2048);
   }
   await server.rig({ skewMs: 662_000 });
   const { standing } = await lease(server, { standing: 1, spanMs: 600_000 });

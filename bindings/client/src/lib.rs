@@ -105,7 +105,7 @@ impl Counter {
     }
 
     /// The next value, unless the call must join the queue.
-    pub fn next(&mut self) -> Option<i64> {
+    pub fn take(&mut self) -> Option<i64> {
         self.0.take_now(now_unix_ms()).map(|value| value as i64)
     }
 

@@ -46,5 +46,5 @@ fn a_range_is_exact_to_the_last_value() {
     let id = ask_id(counter.poll(None).unwrap());
     counter.granted(id, JSON::parse(r#"{"first":"9223372036854775807","last":"9223372036854775807"}"#).unwrap());
     assert_eq!(at(&counter.poll(None).unwrap(), "served.0.values"), JsValue::from(i64::MAX));
-    assert_eq!(counter.next(), None);
+    assert_eq!(counter.take(), None);
 }

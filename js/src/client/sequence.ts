@@ -84,7 +84,7 @@ export function counter(
     },
   };
 
-  const next = () => state.queue.machine.get().next();
+  const take = () => state.queue.machine.get().take();
   const join = (counter: glue.Counter) => counter.join();
-  return singles(() => wasm.run(next) ?? state.queue.wait(supplier, join));
+  return singles(() => wasm.run(take) ?? state.queue.wait(supplier, join));
 }

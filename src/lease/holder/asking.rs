@@ -24,13 +24,13 @@ pub(super) struct Wish {
 }
 
 impl Holder {
-    /// The standing lease and the burst to ask for now.
+    /// The standing lease and the burst to ask for now, while calls wait to reserve `reserving` IDs.
     #[inline]
-    fn wishes(&self, now_ms: u64) -> [Wish; 2] {
+    fn wishes(&self, reserving: u64, now_ms: u64) -> [Wish; 2] {
         // Twice the rate, so that a lease is widened once half of it is in use.
         let per_tick = self.packing.ms_in(2 * self.demand.per_minute(now_ms)).div_ceil(60_000);
         let load = Wish { width: per_tick.next_power_of_two().min(self.packing.sequence_count()), span_ms: TURN_MS };
-        let reserved = Wish { width: self.reserved_width(now_ms), span_ms: SHORT_MS + self.pace.lead_ms };
+        let reserved = Wish { width: self.reserved_width(reserving, now_ms), span_ms: SHORT_MS + self.pace.lead_ms };
         let width = load.width.clamp(self.least_width(), self.packing.widest_standing());
         let standing = Wish { width, span_ms: LONG_MS };
 
@@ -47,8 +47,8 @@ impl Holder {
     }
 
     #[inline]
-    pub(super) fn has_wishes(&self, now_ms: u64) -> bool {
-        self.wishes(now_ms).iter().any(|wish| wish.width > 0)
+    pub(super) fn has_wishes(&self, reserving: u64, now_ms: u64) -> bool {
+        self.wishes(reserving, now_ms).iter().any(|wish| wish.width > 0)
     }
 
     /// Takes in the answer to a wish. One that brought less than was wished, or nothing, stands for a while too.
@@ -56,30 +56,37 @@ impl Holder {
         let left = lease.map_or(0, |lease| lease.ticks.end.saturating_sub(position));
         let ticks = (left * self.renew_percent / 100).max(self.packing.span(MAX_BACKOFF_MS.min(wish.span_ms / 4)));
         self.answers.retain(|(wish, ticks)| wish.width > 0 && ticks.contains(&position));
-        self.answers.push((wish, position..position + ticks));
+        self.answers
+            .push((Wish { width: wish.width.max(lease.map_or(0, Lease::width)), ..wish }, position..position + ticks));
     }
 
     pub(super) fn ask(&mut self, now_ms: u64) -> Option<Ask> {
         let turn_ids = self.packing.sequence_count().saturating_mul(self.packing.span(TURN_MS));
         let limit = self.layout.as_ref().map_or(FIRST_JOINED_IDS, |_| turn_ids.min(MAX_COUNT));
-        let (mut count, mut covers_below, mut anonymous) = (0, 0, self.latest_anonymous || self.queue.has_calls());
+        let (mut count, mut reserving, mut covers_below) = (0, 0, 0);
+        let mut anonymous = self.latest_anonymous || self.queue.has_calls();
         for waiter in &self.queue.waiting {
             match waiter.call.0 {
                 Call::Ids { count: more, .. } if count > 0 && count + more > limit => break,
                 Call::Ids { count: more, .. } => count += more,
-                Call::Room { reserved } if !self.has_room(reserved, now_ms) => self.answers.clear(),
-                Call::Room { .. } => {}
+                Call::Room { reserved } => {
+                    reserving += reserved;
+                    if !self.has_room(reserved, now_ms) {
+                        self.answers.clear();
+                    }
+                }
             }
             anonymous &= matches!(waiter.call.0, Call::Ids { anonymous: true, .. });
             covers_below = waiter.ticket + 1;
         }
-        let [standing, burst] = self.wishes(now_ms);
+        let [standing, burst] = self.wishes(reserving, now_ms);
         if count + standing.width + burst.width == 0 || anonymous && !self.queue.fetching.spend_anonymous(now_ms) {
             return None;
         }
         let follows = self.leases.to_follow(standing.width).filter(|_| standing.width > 0).cloned();
-        // Load may be over in a second, so a lease that is widened for it is short until it comes to be renewed.
-        let is_widened = follows.is_none() && standing.width > self.least_width();
+        // Load may be over in a second, so beside a long lease, one that is widened for it is short until it is renewed.
+        let has_long = self.leases.width_at(self.floor(now_ms + LONG_MS / 2).tick) > 0;
+        let is_widened = has_long && follows.is_none() && standing.width > self.least_width();
         Some(Ask {
             protocol: PROTOCOL,
             id: self.queue.fetching.sent([standing, burst], covers_below, now_ms),
@@ -87,6 +94,7 @@ impl Holder {
             standing: standing.width,
             span_ms: if is_widened { SHORT_MS + self.pace.lead_ms } else { standing.span_ms },
             follows,
+            takes: self.demand.takes,
             busy: burst.width,
             busy_ms: burst.span_ms,
             from_tick: self.layout.as_ref().map_or(0, |_| self.packing.tick_of(self.last_id) + 1),

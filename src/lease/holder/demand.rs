@@ -51,9 +51,7 @@ impl Demand {
         self.window.largest = self.window.largest.max(count);
     }
 
-    /// Takes in a call for room, which reserves `count` IDs.
-    pub fn record_room(&mut self, count: u64, now_ms: u64) {
-        self.takes = true;
+    pub fn record_reserve(&mut self, count: u64, now_ms: u64) {
         if self.expected(now_ms) == 0 {
             (self.expected, self.expected_until_ms) = (0, now_ms + READY_MS);
         }

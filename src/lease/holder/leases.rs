@@ -7,8 +7,9 @@ use crate::layout::{Packing, Tick};
 use crate::lease::{Grant, Lease};
 use crate::run::Run;
 
-/// A call is large for a lease if it takes more than this many of its ticks.
+/// A call is large if it takes more than this many ticks of a standing lease, or of a burst.
 pub(super) const FEW_TICKS: u64 = 4;
+const FEW_BURST_TICKS: u64 = 64;
 
 /// The latest tick in which a call's IDs may end.
 #[derive(Clone, Copy, Debug)]
@@ -54,7 +55,8 @@ impl Leases {
             let Some(fit) = counted.fit(count, floor) else { continue };
             let latest = match field {
                 Field::Batch => reach.batch,
-                _ if count > FEW_TICKS * counted.lease.width() => reach.large,
+                Field::Standing if count > FEW_TICKS * counted.lease.width() => reach.large,
+                Field::Busy if count > FEW_BURST_TICKS * counted.lease.width() => reach.large,
                 _ => reach.usual,
             };
             if fit.last_tick <= latest && best.as_ref().is_none_or(|(_, best)| fit.last_id < best.last_id) {

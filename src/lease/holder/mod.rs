@@ -32,6 +32,12 @@ pub enum Call {
     Room { reserved: u64 },
 }
 
+impl Call {
+    fn reserving(self) -> u64 {
+        if let Self::Room { reserved } = self { reserved } else { 0 }
+    }
+}
+
 /// What a holder has, and how it has fared.
 #[derive(Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "camelCase"))]
@@ -102,9 +108,9 @@ impl Holder {
 
     /// Queues a call.
     pub fn join(&mut self, call: Call, host_unix_ms: u64) -> Ticket {
-        if let Call::Room { reserved } = call {
-            let now_ms = self.arrive(0, false, host_unix_ms);
-            self.demand.record_room(reserved, now_ms);
+        if let Call::Room { .. } = call {
+            self.demand.takes = true;
+            self.arrive(0, false, host_unix_ms);
         }
         self.queue.join((call, self.last_id), host_unix_ms)
     }
@@ -112,13 +118,14 @@ impl Holder {
     /// Moves every call on. `woke_ms` is the `at_ms` of a timer that has fired. Only a call for IDs gets a run.
     pub fn poll(&mut self, woke_ms: Option<u64>, host_unix_ms: u64) -> Progress<Option<Run>, Ask> {
         let now_ms = self.queue.advance(woke_ms, host_unix_ms);
-        let had_calls = self.queue.has_calls();
+        let calls = self.queue.waiting.len();
         self.serve(now_ms);
+        let has_served = self.queue.waiting.len() < calls;
         let due = self.slowed.partition_point(|(due_ms, ..)| *due_ms <= now_ms);
         let served: Vec<_> = self.slowed.drain(..due).map(|(_, ticket, run)| (ticket, run)).collect();
         self.last_id = served.iter().filter_map(|(_, run)| run.as_ref()).map(Run::last_id).fold(self.last_id, u64::max);
         self.queue.expire("lease came from the registry");
-        let in_use = had_calls && (due > 0 || self.queue.has_calls());
+        let in_use = has_served || self.queue.has_calls();
         let ask = if in_use && self.queue.fetching.may_ask(now_ms) { self.ask(now_ms) } else { None };
         self.queue.progress(served, ask, self.slowed.front().map(|(due_ms, ..)| due_ms - now_ms))
     }
@@ -135,7 +142,9 @@ impl Holder {
                     let run = self.leases.mint(count, Floor { id, ..self.floor(began_ms) }, reach);
                     run.map(|run| (self.unix_ms_of(run.last_id()), Some(run)))
                 }
-                Call::Room { reserved } => self.room_until(reserved, now_ms).map(|unix_ms| (unix_ms, None)),
+                Call::Room { reserved } => {
+                    self.suits_room(reserved, now_ms).then(|| (self.reserve(reserved, now_ms), None))
+                }
             };
             match (served, call) {
                 (Some((unix_ms, run)), _) => {
@@ -175,8 +184,8 @@ impl Holder {
         self.leases.accept(grant, self.packing, position);
         // Served here and in order, so that no later call can take the IDs that were fetched for them.
         self.serve(now_ms);
-        if self.queue.waiting.front().is_some_and(|oldest| oldest.ticket < ask.covers_below) && !self.has_wishes(now_ms)
-        {
+        let unserved = self.queue.waiting.front().filter(|oldest| oldest.ticket < ask.covers_below);
+        if unserved.is_some_and(|oldest| !self.has_wishes(oldest.call.0.reserving(), now_ms)) {
             let lead_ms = self.stats(host_unix_ms).lead_ms;
             let error = error!(Unavailable, "the pool had no room for it, with this holder's IDs {lead_ms} ms ahead");
             self.queue.failed(0, Failure::Transient(error), now_ms);
@@ -220,7 +229,7 @@ impl Holder {
 
     #[inline]
     fn has_to_ask(&self, now_ms: u64) -> bool {
-        self.queue.fetching.may_ask(now_ms) && (self.queue.has_calls() || self.has_wishes(now_ms))
+        self.queue.fetching.may_ask(now_ms) && (self.queue.has_calls() || self.has_wishes(0, now_ms))
     }
 
     /// A call that is large for a lease would use up the lead that `take` needs, so it fetches a burst while it can.

@@ -3,7 +3,7 @@
 use super::Holder;
 use super::counting::Floor;
 use super::leases::Reach;
-use crate::lease::deadlines::READY_MS;
+use crate::lease::deadlines::{QUICK_MS, READY_MS};
 use crate::{Error, error};
 
 impl Holder {
@@ -11,7 +11,7 @@ impl Holder {
     pub fn is_ready(&mut self, host_unix_ms: u64) -> bool {
         self.demand.takes = true;
         let now_ms = self.arrive(0, false, host_unix_ms);
-        !self.has_to_ask(now_ms) && self.room_until(0, now_ms).is_some()
+        !self.has_to_ask(now_ms) && self.suits_room(0, now_ms)
     }
 
     /// The next ID in hand, however far ahead, for a caller that can neither wait nor fetch.
@@ -30,35 +30,41 @@ impl Holder {
         Ok(self.last_id)
     }
 
-    /// If a call for room can be served, the time that what is reserved would reach. It makes do with narrow leases where
-    /// the registry has no wider.
-    pub(super) fn room_until(&self, reserved: u64, now_ms: u64) -> Option<u64> {
-        let position = self.position(now_ms);
-        let (expected, width) =
-            if reserved > 0 { (self.demand.expected(now_ms), self.reserved_width(now_ms)) } else { (0, 0) };
-        let is_wide =
-            self.leases.width_at(self.floor(now_ms + READY_MS).tick.max(position)) >= width.max(self.least_width());
-        let makes_do = || !self.has_wishes(now_ms) || self.queue.fetching.is_failing(now_ms);
-        (self.has_room(reserved, now_ms) && (is_wide || makes_do())).then(|| {
-            let ticks = expected / self.leases.width_at(position).max(1);
-            self.packing.unix_ms_of(position) + self.packing.ms_in(ticks).min(self.pace.lead_ms)
-        })
+    /// Whether a call for room can be served. It makes do with narrow leases where the registry has no wider.
+    #[inline]
+    pub(super) fn suits_room(&self, reserving: u64, now_ms: u64) -> bool {
+        let width = if reserving > 0 { self.reserved_width(reserving, now_ms) } else { 0 };
+        let last_tick = self.floor(now_ms + READY_MS).tick.max(self.position(now_ms));
+        let is_wide = self.leases.width_at(last_tick) >= width.max(self.least_width());
+        let makes_do = || !self.has_wishes(reserving, now_ms) || self.queue.fetching.is_failing(now_ms);
+        self.has_room(reserving, now_ms) && (is_wide || makes_do())
     }
 
     /// Whether all that is promised would be left at the last moment of the promise.
-    pub(super) fn has_room(&self, reserved: u64, now_ms: u64) -> bool {
-        self.leases.room(self.floor(now_ms + self.pace.lead_ms + READY_MS)) >= self.packing.ready_ids() + reserved
+    #[inline]
+    pub(super) fn has_room(&self, reserving: u64, now_ms: u64) -> bool {
+        let reserved = if reserving > 0 { reserving + self.demand.expected(now_ms) } else { 0 };
+        self.leases.room(self.floor(now_ms + READY_MS + QUICK_MS)) >= self.packing.ready_ids() + reserved
     }
 
+    /// Reserves `count` IDs, and gives the time that the ceiling must reach for them to lie within the lead.
+    pub(super) fn reserve(&mut self, count: u64, now_ms: u64) -> u64 {
+        self.demand.record_reserve(count, now_ms);
+        let position = self.position(now_ms);
+        let ticks = if count > 0 { self.demand.expected(now_ms) / self.leases.width_at(position).max(1) } else { 0 };
+        self.packing.unix_ms_of(position) + self.packing.ms_in(ticks).min(self.pace.lead_ms)
+    }
+
+    /// Until the layout is known, the registry picks the width for `take`.
     #[inline]
     pub(super) fn least_width(&self) -> u64 {
-        if self.demand.takes { self.packing.taking_width() } else { 1 }
+        if self.demand.takes && self.layout.is_some() { self.packing.taking_width() } else { 1 }
     }
 
-    /// The width at which all that is reserved lies within the lead.
+    /// The width at which all that is reserved, and `reserving` more, lies within the lead.
     #[inline]
-    pub(super) fn reserved_width(&self, now_ms: u64) -> u64 {
-        match self.demand.expected(now_ms) {
+    pub(super) fn reserved_width(&self, reserving: u64, now_ms: u64) -> u64 {
+        match reserving + self.demand.expected(now_ms) {
             0 => 0,
             count => count.div_ceil(self.packing.span(self.pace.lead_ms.min(READY_MS / 2))).next_power_of_two(),
         }
