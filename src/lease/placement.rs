@@ -6,7 +6,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use super::deadlines::{BACKLOG_MS, LONG_MS, SHORT_MS};
+use super::deadlines::{BACKLOG_MS, LONG_MS, QUICK_MS, SHORT_MS};
 use super::{Lease, Ledger};
 use crate::layout::{Packing, Tick};
 
@@ -95,7 +95,8 @@ impl Placement {
             }
         }
         let (start, end, gap) = best?;
-        let soon_enough = self.from + ticks_for(self.packing.standing_part().end);
+        let slack = self.packing.ticks_in(QUICK_MS.min(self.lead_ms));
+        let soon_enough = self.from + ticks_for(self.packing.standing_part().end) + slack;
         let ticks = start..end.min(start + span.end()).min(self.horizon(self.lead_ms + SHORT_MS));
         Offer::new(gap.end - count.div_ceil(end - start)..gap.end, ticks, end.saturating_sub(soon_enough))
     }
