@@ -53,6 +53,7 @@ impl Pair {
             Err(failure) => self.holder.failed(ask.id, failure, self.reading()),
         }
         self.asks.push(ask);
+        assert!(self.asks.len() < 1000, "a storm of asks");
     }
 
     /// A whole call, as a host makes it.

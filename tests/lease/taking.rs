@@ -142,6 +142,17 @@ fn reserve_promises_no_more_in_all_than_there_is() {
 }
 
 #[test]
+fn a_reserve_that_finds_no_room_under_load_backs_off() {
+    let mut pair = ready(with_layout("sonyflake"));
+    let mut refusals = (0..20).filter_map(|_| {
+        pair.take(1000);
+        pair.call(Call::Room { reserved: 190_000 }).err()
+    });
+    let refusal = refusals.next().unwrap();
+    assert!(refusal.code() == ErrorCode::Unavailable && pair.asks.len() < 40, "{} asks", pair.asks.len());
+}
+
+#[test]
 fn a_holder_that_is_slowed_on_every_call_gets_a_wider_lease() {
     let mut pair = Pair::with(settings("7"));
     for _ in 0..100 {

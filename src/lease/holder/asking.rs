@@ -47,17 +47,22 @@ impl Holder {
     }
 
     #[inline]
-    pub(super) fn has_wishes(&self, reserving: u64, now_ms: u64) -> bool {
-        self.wishes(reserving, now_ms).iter().any(|wish| wish.width > 0)
+    pub(super) fn has_wishes(&self, now_ms: u64) -> bool {
+        self.wishes(0, now_ms).iter().any(|wish| wish.width > 0)
+    }
+
+    /// Whether another ask could bring a lease that `ready` or `reserve` can count on.
+    pub(super) fn has_lasting_wishes(&self, reserving: u64, now_ms: u64) -> bool {
+        self.wishes(reserving, now_ms).iter().any(|wish| wish.span_ms >= SHORT_MS)
     }
 
     /// Takes in the answer to a wish. One that brought less than was wished, or nothing, stands for a while too.
     pub(super) fn answered(&mut self, wish: Wish, lease: Option<&Lease>, position: Tick) {
         let left = lease.map_or(0, |lease| lease.ticks.end.saturating_sub(position));
         let ticks = (left * self.renew_percent / 100).max(self.packing.span(MAX_BACKOFF_MS.min(wish.span_ms / 4)));
+        let width = wish.width.max(lease.map_or(0, Lease::width));
         self.answers.retain(|(wish, ticks)| wish.width > 0 && ticks.contains(&position));
-        self.answers
-            .push((Wish { width: wish.width.max(lease.map_or(0, Lease::width)), ..wish }, position..position + ticks));
+        self.answers.push((Wish { width, ..wish }, position..position + ticks));
     }
 
     pub(super) fn ask(&mut self, now_ms: u64) -> Option<Ask> {

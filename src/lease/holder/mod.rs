@@ -185,7 +185,7 @@ impl Holder {
         // Served here and in order, so that no later call can take the IDs that were fetched for them.
         self.serve(now_ms);
         let unserved = self.queue.waiting.front().filter(|oldest| oldest.ticket < ask.covers_below);
-        if unserved.is_some_and(|oldest| !self.has_wishes(oldest.call.0.reserving(), now_ms)) {
+        if unserved.is_some_and(|oldest| !self.has_lasting_wishes(oldest.call.0.reserving(), now_ms)) {
             let lead_ms = self.stats(host_unix_ms).lead_ms;
             let error = error!(Unavailable, "the pool had no room for it, with this holder's IDs {lead_ms} ms ahead");
             self.queue.failed(0, Failure::Transient(error), now_ms);
@@ -229,7 +229,7 @@ impl Holder {
 
     #[inline]
     fn has_to_ask(&self, now_ms: u64) -> bool {
-        self.queue.fetching.may_ask(now_ms) && (self.queue.has_calls() || self.has_wishes(0, now_ms))
+        self.queue.fetching.may_ask(now_ms) && (self.queue.has_calls() || self.has_wishes(now_ms))
     }
 
     /// A call that is large for a lease would use up the lead that `take` needs, so it fetches a burst while it can.

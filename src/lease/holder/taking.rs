@@ -36,7 +36,7 @@ impl Holder {
         let width = if reserving > 0 { self.reserved_width(reserving, now_ms) } else { 0 };
         let last_tick = self.floor(now_ms + READY_MS).tick.max(self.position(now_ms));
         let is_wide = self.leases.width_at(last_tick) >= width.max(self.least_width());
-        let makes_do = || !self.has_wishes(reserving, now_ms) || self.queue.fetching.is_failing(now_ms);
+        let makes_do = || !self.has_lasting_wishes(reserving, now_ms) || self.queue.fetching.is_failing(now_ms);
         self.has_room(reserving, now_ms) && (is_wide || makes_do())
     }
 
