@@ -196,7 +196,7 @@ impl<'a> World<'a> {
                 self.heal();
                 let calm_ms = RECOVERY_MS + self.settle();
                 // The registry learns that its clock stepped back only when asked, and holders may by then be up to a
-                // lease ahead of it. Probes follow a short lease apart, so that any pool has room.
+                // lease ahead of it. Probes follow further apart than a batch lasts, so that any pool has room.
                 let ask = Ask { protocol: PROTOCOL, ..Ask::default() };
                 self.after(calm_ms, Event::Queued((0, u64::MAX), self.server.objects.deployed, ask));
                 for index in 0..self.isolates.len() {

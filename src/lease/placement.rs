@@ -102,16 +102,16 @@ impl Placement {
     }
 
     /// Each tick at which more of the top quarter falls vacant, with the widest stretch that a burst may have then. One that
-    /// reaches far ahead gets at most half of a vacancy, above the long part, so that other holders keep their room.
+    /// reaches far ahead gets half of a vacancy above the long part, and never the top value, so that others keep their room.
     fn openings(&self, ledger: &Ledger, reaches_far: bool) -> impl Iterator<Item = (Tick, Range<u64>)> {
         let (top, range) = (self.packing.standing_part().end, self.packing.sequence_count());
         let later =
             move |tick: &Tick| ledger.segments_in(&(top..range)).map(|(_, free)| free).filter(|free| free > tick).min();
         let usable = move |gap: Range<u64>| match reaches_far {
-            true => gap.start.midpoint(gap.end)..gap.end,
+            true => gap.end - size(&gap) / 2..gap.end,
             false => (gap.start + self.packing.headroom()).min(gap.start.max(top))..gap.end,
         };
-        let part = if reaches_far { self.packing.long_part().end } else { 0 }..range;
+        let part = if reaches_far { self.packing.long_part().end..range - 1 } else { 0..range };
         std::iter::successors(Some(self.from), later).filter_map(move |start| {
             let widest = ledger.vacancies(part.clone(), start).map(usable).max_by_key(size);
             widest.filter(|gap| !gap.is_empty()).map(|gap| (start, gap))

@@ -53,7 +53,7 @@ impl Packing {
         self.span(self.sequence_count().saturating_mul(25)).min(READY_IDS)
     }
 
-    /// What the widest burst for a reservation still has when the promise of `ready` ends.
+    /// What a quarter of the node, the widest burst for a reservation, still has when the promise of `ready` ends.
     pub(super) fn most_reserved(&self) -> u64 {
         self.sequence_count().div_ceil(4).saturating_mul(self.span(READY_MS))
     }

@@ -81,6 +81,16 @@ fn no_ask_gets_a_lease_that_after_would_miss() {
 }
 
 #[test]
+fn bursts_that_reach_far_never_take_all_of_a_node() {
+    let layout = "epoch=2024-01-01,time:41,node:2,sequence:2".parse().unwrap();
+    let mut registry = registry(Settings { layout, ..settings("0") }, 1);
+    for _ in 0..10 {
+        registry.grant(&Ask { count: 0, busy: 4, busy_ms: 60_000, ..long() }, T).unwrap();
+    }
+    assert_eq!(registry.grant(&long(), T).unwrap().batch.unwrap().ticks.start, TICK);
+}
+
+#[test]
 fn a_booked_pool_refuses_a_batch_and_says_when_to_retry() {
     let mut registry = registry(settings("7"), 1);
     let batch = Ask { count: 1_000_000, standing: 0, ..short() };

@@ -143,12 +143,10 @@ fn reserve_promises_no_more_in_all_than_there_is() {
 
 #[test]
 fn a_reserve_that_finds_no_room_under_load_backs_off() {
-    let mut pair = ready(with_layout("sonyflake"));
-    let mut refusals = (0..20).filter_map(|_| {
-        pair.take(1000);
-        pair.call(Call::Room { reserved: 190_000 }).err()
-    });
-    let refusal = refusals.next().unwrap();
+    let mut pair = ready(settings("7"));
+    while pair.registry.grant(&long(), T).unwrap().standing.is_some() {}
+    pair.take(2_900_000);
+    let refusal = pair.call(Call::Room { reserved: 100_000 }).unwrap_err();
     assert!(refusal.code() == ErrorCode::Unavailable && pair.asks.len() < 40, "{} asks", pair.asks.len());
 }
 
