@@ -24,7 +24,8 @@ fn a_token_gives_its_role() {
 #[wasm_bindgen_test]
 fn a_grant_comes_with_its_row_as_bytes() {
     let mut store = Store::open(&config(""), JsValue::UNDEFINED, JsValue::UNDEFINED, 1).unwrap().unwrap();
-    let changes = &store.grant(JSON::parse(r#"{"protocol":1}"#).unwrap()).unwrap()[1];
+    let granted = store.grant(JSON::parse(r#"{"protocol":1}"#).unwrap()).unwrap();
+    let changes = &Reflect::get(&granted, &"changes".into()).unwrap();
     let row = Array::from(&Reflect::get(changes, &"rows".into()).unwrap()).get(0);
     assert_eq!(Reflect::get(&row, &"key".into()).unwrap(), "7");
     assert!(Reflect::get(&row, &"state".into()).unwrap().is_instance_of::<Uint8Array>());
