@@ -4,7 +4,7 @@
 use edgeflake::{ErrorCode, Generator};
 use edgeflake_bridge::Thrown;
 use edgeflake_core_wasm::{Layout, Minter, Source, from_base62, from_decimal, join_digits, to_base62};
-use js_sys::{Array, BigUint64Array, Date, Map};
+use js_sys::{BigUint64Array, Date, Map, Reflect};
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_test::wasm_bindgen_test;
 
@@ -55,8 +55,9 @@ fn a_used_up_tick_pauses_and_then_stalls() {
 fn an_error_crosses_as_its_code_message_and_retry_time() {
     let (minter, mut cursor) = minter(0.0);
     claim(&minter, &mut cursor, T, 1).unwrap();
-    let thrown = Array::from(&JsValue::from(claim(&minter, &mut cursor, T - 20_000.0, 1).unwrap_err()));
-    assert_eq!((thrown.get(0), thrown.get(2)), ("CLOCK_ROLLBACK".into(), 20_000.into()));
+    let thrown = JsValue::from(claim(&minter, &mut cursor, T - 20_000.0, 1).unwrap_err());
+    let field = |name: &str| Reflect::get(&thrown, &name.into()).unwrap();
+    assert_eq!((field("refused"), field("retryAfterMs")), ("CLOCK_ROLLBACK".into(), 20_000.into()));
     assert_eq!(from_decimal("-5").unwrap_err().0.code(), ErrorCode::InvalidId);
 }
 
