@@ -33,18 +33,25 @@ export function fakeIds(options: FakeIdsOptions = {}): LeasedIds {
   const tickMs = tickMsOf(info.text);
   const idsPerMs = Math.ceil(info.idsPerTick / NODE_SHARE) / tickMs;
   const mostReserved = Math.floor((info.idsPerTick * MOST_RESERVED_MS) / tickMs);
-  const cold = () => ({ takes: false, reserved: 0, left: 0, endUnixMs: 0, failedCalls: 0 });
-  const start = () => ({ ...cold(), at: placing(layout, node, new Tally()).at, resets: resetCount() });
+  const start = () => {
+    const { at } = placing(layout, node, new Tally());
+    return { at, resets: resetCount(), takes: false, reserved: 0, left: 0, endUnixMs: 0, failedCalls: 0 };
+  };
   let current = start();
 
-  function state() {
+  function holder() {
     if (current.resets !== resetCount()) current = start();
     return current;
   }
 
   /** What any call that can wait does. */
-  const renewed = () => Object.assign(state(), { left: LEASE_MS * idsPerMs, endUnixMs: Date.now() + LEASE_MS });
-  const inHand = () => Math.max(Math.floor(Math.min(state().left, (current.endUnixMs - Date.now()) * idsPerMs)), 0);
+  const renewed = () => Object.assign(holder(), { left: LEASE_MS * idsPerMs, endUnixMs: Date.now() + LEASE_MS });
+  const next = async () => renewed().at(Date.now());
+
+  function inHand(): number {
+    const { left, endUnixMs } = holder();
+    return Math.max(Math.floor(Math.min(left, (endUnixMs - Date.now()) * idsPerMs)), 0);
+  }
 
   async function batch(count: number): Promise<BigUint64Array> {
     const [ids, { at }, nowUnixMs] = [new BigUint64Array(checkCount(count)), renewed(), Date.now()];
@@ -52,35 +59,32 @@ export function fakeIds(options: FakeIdsOptions = {}): LeasedIds {
   }
 
   async function reserve(count: number): Promise<void> {
-    renewed().reserved += checkInteger("count", checkCount(count), 0, mostReserved);
-    current.takes = true;
+    const state = renewed();
+    state.reserved += checkInteger("count", checkCount(count), 0, mostReserved);
+    state.takes = true;
   }
 
   return {
-    next: async () => renewed().at(Date.now()),
-    nextString: async () => renewed().at(Date.now()).toString(),
+    next,
+    nextString: () => next().then(String),
     batch,
     batchStrings: async (count) => Array.from(await batch(count), String),
     ready: () => reserve(0),
     reserve,
     take() {
-      const [left, { takes, reserved, at }] = [inHand(), current];
-      if (reserved === 0 && !(takes && left > 0)) {
-        current.failedCalls++;
-        const remedy = takes ? "ready() again, or reserve(count)" : "ready() or reserve(count) first";
+      const [state, left] = [holder(), inHand()];
+      if (state.reserved === 0 && !(state.takes && left > 0)) {
+        state.failedCalls++;
+        const remedy = state.takes ? "ready() again, or reserve(count)" : "ready() or reserve(count) first";
         throw new EdgeflakeError("NOT_RESERVED", `no ID is ready to take; await ${remedy}`);
       }
-      current.left = left - 1;
-      current.reserved = Math.max(reserved - 1, 0);
-      return at(Date.now()).toString();
+      state.left = left - 1;
+      state.reserved = Math.max(state.reserved - 1, 0);
+      return state.at(Date.now()).toString();
     },
-    stats: () => ({
-      leases: [],
-      inHand: inHand(),
-      leadMs: 0,
-      waits: 0,
-      failedCalls: current.failedCalls,
-      failedFetches: 0,
-    }),
+    stats() {
+      const { failedCalls } = holder();
+      return { leases: [], inHand: inHand(), leadMs: 0, waits: 0, failedCalls, failedFetches: 0 };
+    },
   };
 }

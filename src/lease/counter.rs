@@ -69,7 +69,7 @@ impl Counter {
             served.push((ticket, value));
         }
         self.queue.expire("values came from the sequence");
-        let in_use = !(served.is_empty() && self.queue.waiting.is_empty());
+        let in_use = !served.is_empty() || self.queue.has_calls();
         let ask = (in_use && self.runs_low(0) && self.queue.fetching.may_ask(now_ms)).then(|| {
             let count = self.range_size.max(self.queue.waiting.len() as u64).min(self.limit);
             let covers_below = self.queue.waiting.back().map_or(0, |newest| newest.ticket + 1);

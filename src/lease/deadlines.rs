@@ -10,9 +10,9 @@ pub const BATCH_MS: u64 = 30_000;
 pub const TURN_MS: u64 = 500;
 /// How far past the lead a burst may start.
 pub const BACKLOG_MS: u64 = 2000;
-/// The greatest lead that can be configured, and the usual one.
+/// The greatest lead that can be configured.
 pub const MAX_LEAD_MS: u64 = 60_000;
-#[allow(missing_docs)]
+/// The lead where none is configured.
 pub const DEFAULT_LEAD_MS: u64 = 1000;
 
 /// How long a call waits for a fetch.

@@ -63,18 +63,22 @@ impl Placement {
         let (long_end, end) = (self.packing.long_part().end, self.packing.standing_part().end);
         let vacant = |part, tick| ledger.vacancies(part, tick).map(|gap| size(&gap)).sum::<u64>();
         // Bursts aside, a new holder's span falls from when a quarter of the long part is leased, to the least at half.
-        let lasting_room = vacant(0..long_end, self.after(self.lead_ms + BACKLOG_MS));
-        let share_ms = LONG_MS * (4 * lasting_room).saturating_sub(2 * long_end) / long_end.max(1);
-        let allowed_ms = if is_new { span_ms.min(share_ms.max(self.lead_ms + SHORT_MS)) } else { span_ms };
+        let allowed_ms = if is_new {
+            let lasting_room = vacant(0..long_end, self.after(self.lead_ms + BACKLOG_MS));
+            let share_ms = LONG_MS * (4 * lasting_room).saturating_sub(2 * long_end) / long_end.max(1);
+            span_ms.min(share_ms.max(self.short_ms()))
+        } else {
+            span_ms
+        };
+        let share = || (vacant(0..end, self.start) / SHARES).max(1);
+        let given = if width > self.packing.taking_width() { width.min(share()) } else { width };
 
         let first = leased().next().map_or(offset, |(run, _)| offset.min(run.start));
-        let share = (vacant(0..end, self.start) / SHARES).max(1);
-        let given = if width > self.packing.taking_width() { width.min(share) } else { width };
         let mut gaps =
             [first..long_end, 0..first, long_end..end].into_iter().flat_map(|part| ledger.vacancies(part, self.start));
         let sequences = gaps.find(|gap| size(gap) >= given).map(|gap| gap.start..gap.start + given)?;
         let ticks = self.start..self.end(&sequences, allowed_ms);
-        let shortfall = width * size(&(self.start..self.end(&(0..0), span_ms))) - given * size(&ticks);
+        let shortfall = width * size(&(self.start..self.end(&(0..long_end), span_ms))) - given * size(&ticks);
         Offer::new(sequences, ticks, shortfall)
     }
 
@@ -97,7 +101,7 @@ impl Placement {
         let (start, end, gap) = best?;
         let slack = self.packing.ticks_in(QUICK_MS.min(self.lead_ms));
         let soon_enough = self.from + ticks_for(self.packing.standing_part().end) + slack;
-        let ticks = start..end.min(start + span.end()).min(self.horizon(self.lead_ms + SHORT_MS));
+        let ticks = start..end.min(start + span.end()).min(self.horizon(self.short_ms()));
         Offer::new(gap.end - count.div_ceil(end - start)..gap.end, ticks, end.saturating_sub(soon_enough))
     }
 
@@ -120,8 +124,13 @@ impl Placement {
 
     /// When a standing lease on these values ends.
     fn end(&self, sequences: &Range<u64>, span_ms: u64) -> Tick {
-        let longest_ms = if sequences.end <= self.packing.long_part().end { LONG_MS } else { self.lead_ms + SHORT_MS };
+        let longest_ms = if sequences.end <= self.packing.long_part().end { LONG_MS } else { self.short_ms() };
         (self.from + self.packing.span(span_ms)).min(self.horizon(longest_ms))
+    }
+
+    /// The furthest that a lease reaches outside the long part.
+    pub fn short_ms(&self) -> u64 {
+        self.lead_ms + SHORT_MS
     }
 
     fn horizon(&self, ms: u64) -> Tick {
@@ -133,6 +142,6 @@ impl Placement {
     }
 }
 
-fn size(range: &Range<u64>) -> u64 {
+pub(super) fn size(range: &Range<u64>) -> u64 {
     range.end.saturating_sub(range.start)
 }

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use super::deadlines::{BACKLOG_MS, BATCH_MS, LONG_MS, QUICK_MS, SHORT_MS, TURN_MS};
-use super::placement::{Offer, Placement};
+use super::deadlines::{BACKLOG_MS, BATCH_MS, LONG_MS, QUICK_MS, TURN_MS};
+use super::placement::{Offer, Placement, size};
 use super::random::Random;
 use super::{Ask, Grant, Lease, Ledger, MAX_COUNT, PROTOCOL, Pool, ReferenceClock};
 use crate::layout::{Packing, Tick};
@@ -123,7 +123,7 @@ impl Registry {
                 return Err(if is_ending { packing.exhausted() } else { booked.retry_after(retry_after(start)) });
             }
         }
-        let ticks = packing.span(ask.busy_ms.clamp(TURN_MS, lead_ms + SHORT_MS));
+        let ticks = packing.span(ask.busy_ms.clamp(TURN_MS, at.short_ms()));
         let offer = (ask.busy > 0).then(|| self.place_burst(&at, ask.busy.min(range) * ticks, ticks..=ticks)).flatten();
         // It does not queue for long, so that batches can.
         let offer = offer.filter(|(_, offer)| offer.ticks.start <= at.from + packing.span(TURN_MS));
@@ -156,7 +156,7 @@ impl Registry {
         let suits = |lease: &&Lease| {
             self.settings.pool.contains(lease.node)
                 && lease.sequences.end <= self.packing.standing_part().end
-                && (width..MAX_SURPLUS * width).contains(&lease.sequences.end.saturating_sub(lease.sequences.start))
+                && (width..MAX_SURPLUS * width).contains(&size(&lease.sequences))
         };
         let own = ask.follows.as_ref().filter(suits);
         let renewal = own.and_then(|lease| Some((lease.node, at.renewal(self.ledger(lease.node), lease, span_ms)?)));

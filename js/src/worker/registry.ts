@@ -87,13 +87,18 @@ export class Registry {
     return open.store;
   }
 
+  /** The next message reads storage afresh. */
+  #close(store: Store): void {
+    this.#open().store = undefined;
+    store.free();
+  }
+
   /** After `reset` in this isolate, a time ahead of the clock is one that a test faked, and would never step back. */
   #undoFakedTime(store: Store | undefined): void {
     this.#resets = resetCount();
     if (!store || store.hostBehindMs() <= BEHIND_MS) return;
     transact(this.#storage, forgetLeases);
-    this.#open().store = undefined;
-    store.free();
+    this.#close(store);
   }
 
   /** Nothing can come between deciding on a lease and writing it. */
@@ -105,8 +110,7 @@ export class Registry {
       transact(this.#storage, (query) => save(query, changes));
     } catch (error) {
       // After a failed write, only storage knows what has been leased.
-      this.#open().store = undefined;
-      store.free();
+      this.#close(store);
       throw error;
     }
     this.#counts.grants++;

@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::{Call, Holder};
 use crate::layout::Tick;
 use crate::lease::deadlines::{LONG_MS, MAX_BACKOFF_MS, SHORT_MS, TURN_MS};
-use crate::lease::{Ask, Lease, MAX_COUNT, PROTOCOL};
+use crate::lease::{Ask, Grant, Lease, MAX_COUNT, PROTOCOL};
 
 /// An answer stands until this much of its lease has gone. Each holder draws its own share, so that those that started
 /// together do not come back together. That is at most 380 renewals a day, each with over 5 minutes to spare.
@@ -56,13 +56,15 @@ impl Holder {
         self.wishes(reserving, now_ms).iter().any(|wish| wish.span_ms >= SHORT_MS)
     }
 
-    /// Takes in the answer to a wish. One that brought less than was wished, or nothing, stands for a while too.
-    pub(super) fn answered(&mut self, wish: Wish, lease: Option<&Lease>, position: Tick) {
-        let left = lease.map_or(0, |lease| lease.ticks.end.saturating_sub(position));
-        let ticks = (left * self.renew_percent / 100).max(self.packing.span(MAX_BACKOFF_MS.min(wish.span_ms / 4)));
-        let width = wish.width.max(lease.map_or(0, Lease::width));
-        self.answers.retain(|(wish, ticks)| wish.width > 0 && ticks.contains(&position));
-        self.answers.push((Wish { width, ..wish }, position..position + ticks));
+    /// Takes in the answer to its wishes. One that brought less than was wished, or nothing, stands for a while too.
+    pub(super) fn answered(&mut self, wishes: [Wish; 2], grant: &Grant, position: Tick) {
+        self.answers.retain(|(_, ticks)| ticks.contains(&position));
+        for (wish, lease) in wishes.into_iter().zip([&grant.standing, &grant.busy]).filter(|(wish, _)| wish.width > 0) {
+            let left = lease.as_ref().map_or(0, |lease| lease.ticks.end.saturating_sub(position));
+            let ticks = (left * self.renew_percent / 100).max(self.packing.span(MAX_BACKOFF_MS.min(wish.span_ms / 4)));
+            let width = wish.width.max(lease.as_ref().map_or(0, Lease::width));
+            self.answers.push((Wish { width, ..wish }, position..position + ticks));
+        }
     }
 
     pub(super) fn ask(&mut self, now_ms: u64) -> Option<Ask> {

@@ -177,16 +177,15 @@ impl Holder {
         self.pace.lead_ms = grant.max_lead_ms.min(MAX_LEAD_MS);
         self.pace.synchronize(grant.now_unix_ms, ask.sent_ms, now_ms);
 
-        let ([standing, burst], position) = (ask.asked, self.position(now_ms));
-        self.answered(standing, grant.standing.as_ref(), position);
-        self.answered(burst, grant.busy.as_ref(), position);
+        let position = self.position(now_ms);
+        self.answered(ask.asked, &grant, position);
         self.demand.gap_ms = 0;
         self.leases.accept(grant, self.packing, position);
         // Served here and in order, so that no later call can take the IDs that were fetched for them.
         self.serve(now_ms);
         let unserved = self.queue.waiting.front().filter(|oldest| oldest.ticket < ask.covers_below);
         if unserved.is_some_and(|oldest| !self.has_lasting_wishes(oldest.call.0.reserving(), now_ms)) {
-            let lead_ms = self.stats(host_unix_ms).lead_ms;
+            let lead_ms = self.lead_ms(now_ms);
             let error = error!(Unavailable, "the pool had no room for it, with this holder's IDs {lead_ms} ms ahead");
             self.queue.failed(0, Failure::Transient(error), now_ms);
         } else {
@@ -213,7 +212,7 @@ impl Holder {
         HolderStats {
             leases: self.leases.iter().cloned().collect(),
             in_hand: self.leases.room(self.floor(now_ms)),
-            lead_ms: self.latest_unix_ms().unwrap_or(0).saturating_sub(self.pace.unix_ms(now_ms)),
+            lead_ms: self.lead_ms(now_ms),
             setbacks: self.queue.setbacks,
         }
     }
@@ -254,6 +253,10 @@ impl Holder {
     #[inline]
     fn ceiling(&self, now_ms: u64) -> Tick {
         self.packing.tick_near(self.pace.ceiling_unix_ms(now_ms))
+    }
+
+    fn lead_ms(&self, now_ms: u64) -> u64 {
+        self.latest_unix_ms().unwrap_or(0).saturating_sub(self.pace.unix_ms(now_ms))
     }
 
     /// The time of the latest ID, unless there is no lease, and so perhaps no layout to read it by.
