@@ -54,7 +54,7 @@ impl Placement {
         Offer::new(lease.sequences.clone(), ticks, 0).filter(|_| is_last)
     }
 
-    /// The lowest vacant slice. On a node with no lease below `offset`, that is the lowest from there on.
+    /// The lowest vacant slice from where the node's standing leases begin, which on an empty one is `offset`.
     pub fn standing(&self, ledger: &Ledger, width: u64, span_ms: u64, is_new: bool, offset: u64) -> Option<Offer> {
         let leased = || ledger.segments().filter(|(_, free)| *free > self.start);
         if leased().count() >= MAX_LEASES {
@@ -73,7 +73,9 @@ impl Placement {
         let share = || (vacant(0..end, self.start) / SHARES).max(1);
         let given = if width > self.packing.taking_width() { width.min(share()) } else { width };
 
-        let first = leased().next().map_or(offset, |(run, _)| offset.min(run.start));
+        // Leases that are there already began at an offset of their own, and a second hole would only waste room.
+        let lowest = leased().next().map(|(run, _)| run.start);
+        let first = lowest.filter(|lowest| *lowest < self.packing.offset_limit()).unwrap_or(offset);
         let mut gaps =
             [first..long_end, 0..first, long_end..end].into_iter().flat_map(|part| ledger.vacancies(part, self.start));
         let sequences = gaps.find(|gap| size(gap) >= given).map(|gap| gap.start..gap.start + given)?;

@@ -43,7 +43,7 @@ pub struct Registry {
     /// Every node ever leased, in the pool or not: a node that comes back goes on from where it was.
     ledgers: BTreeMap<u64, Ledger>,
     untouched: Ledger,
-    /// The pool's node that standing leases are filling. They go on upwards, and bursts are sought downwards.
+    /// The pool's node that standing leases are filling. They go upwards from the first quarter, and bursts downwards.
     filling: usize,
     /// Where in a node's range standing leases begin.
     offset: u64,
@@ -59,8 +59,9 @@ impl Registry {
             ledger.raise(&packing.long_part(), settings.first_long_tick());
         }
         // Bursts lose the values below the offset, which matters less where there is another node for them.
-        let offset = random.below(packing.sequence_count() / if nodes > 1 { 16 } else { 32 });
-        Self { settings, packing, clock, ledgers, untouched, filling: random.below(nodes as u64) as usize, offset }
+        let offset = random.below(packing.offset_limit() / if nodes > 1 { 1 } else { 2 });
+        let filling = random.below(nodes.div_ceil(4) as u64) as usize;
+        Self { settings, packing, clock, ledgers, untouched, filling, offset }
     }
 
     /// Its configuration.

@@ -31,6 +31,11 @@ impl Packing {
         0..self.sequence_count() * 3 / 4
     }
 
+    /// Standing leases begin at a random value below this.
+    pub(super) fn offset_limit(&self) -> u64 {
+        self.sequence_count() / 16
+    }
+
     /// What a burst leaves free above the standing leases, so that a new one can start at once.
     pub(super) fn headroom(&self) -> u64 {
         self.sequence_count().div_ceil(32)

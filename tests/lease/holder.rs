@@ -1,5 +1,5 @@
 use edgeflake::lease::deadlines::LONG_MS;
-use edgeflake::lease::{Call, Failure, Holder, Setbacks, Settings};
+use edgeflake::lease::{Call, Failure, Grant, Holder, Setbacks, Settings};
 use edgeflake::{ErrorCode, Layout, error};
 
 use crate::pair::{ONE, Pair, Served};
@@ -34,6 +34,17 @@ fn calls_that_wait_together_share_an_ask() {
         pair.poll().served.into_iter().map(|(ticket, run)| (ticket, run.unwrap().remaining())).collect();
     served.sort_unstable();
     assert_eq!(served, [(tickets[0], 3), (tickets[1], 1), (tickets[2], 500)]);
+}
+
+#[test]
+fn a_burst_serves_the_calls_that_it_was_fetched_for_from_its_first_tick() {
+    let mut pair = Pair::new();
+    pair.holder.join(Call::Ids { count: 10_000, anonymous: false }, T);
+    let ask = pair.poll().ask.unwrap();
+    let grant = pair.registry.grant(&ask, T - 1).unwrap();
+    pair.holder.granted(ask.id, Grant { now_unix_ms: T, ..grant }, T);
+    let (_, run) = pair.poll().served.pop().unwrap();
+    assert_eq!(unix_ms(run.unwrap().first_id()), T - 1);
 }
 
 #[test]

@@ -111,6 +111,21 @@ fn a_batch_gets_all_but_a_sixteenth_of_a_quiet_node() {
 }
 
 #[test]
+fn standing_leases_begin_in_the_first_quarter_of_the_pool() {
+    assert!((0..200).all(|seed| standing(&mut registry(settings("0-31"), seed), &long(), T).node < 8));
+}
+
+#[test]
+fn after_a_restart_standing_leases_go_on_beside_those_that_are_there() {
+    for seed in 0..200 {
+        let mut first = registry(settings("7"), seed);
+        let lease = standing(&mut first, &long(), T);
+        let mut again = Registry::new(settings("7"), first.clock(), first.ledgers().clone(), seed + 1);
+        assert_eq!(standing(&mut again, &long(), T).sequences.start, lease.sequences.end);
+    }
+}
+
+#[test]
 fn two_registries_on_one_pool_seldom_overlap() {
     let leases = |seed| {
         let mut registry = registry(settings("992-1023"), seed);

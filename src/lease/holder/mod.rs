@@ -119,7 +119,7 @@ impl Holder {
     pub fn poll(&mut self, woke_ms: Option<u64>, host_unix_ms: u64) -> Progress<Option<Run>, Ask> {
         let now_ms = self.queue.advance(woke_ms, host_unix_ms);
         let calls = self.queue.waiting.len();
-        self.serve(now_ms);
+        self.serve(None, now_ms);
         let has_served = self.queue.waiting.len() < calls;
         let due = self.slowed.partition_point(|(due_ms, ..)| *due_ms <= now_ms);
         let served: Vec<_> = self.slowed.drain(..due).map(|(_, ticket, run)| (ticket, run)).collect();
@@ -130,8 +130,9 @@ impl Holder {
         self.queue.progress(served, ask, self.slowed.front().map(|(due_ms, ..)| due_ms - now_ms))
     }
 
-    /// Serves each waiting call that the leases in hand suit, oldest first. Its IDs are no older than the call itself.
-    fn serve(&mut self, now_ms: u64) {
+    /// Serves each waiting call that the leases in hand suit, oldest first. Its IDs are no older than the call itself, or
+    /// than a burst just `fetched` for it: that gives the ticket which its calls are below, and its first tick.
+    fn serve(&mut self, fetched: Option<(Ticket, Tick)>, now_ms: u64) {
         let Some(latest_unix_ms) = self.latest_unix_ms() else { return };
         self.pace.reached(latest_unix_ms, now_ms);
         let usual = self.ceiling(now_ms) + self.packing.span(QUICK_MS);
@@ -139,7 +140,8 @@ impl Holder {
         while let Some(&Waiter { ticket, call: (call, id), began_ms, .. }) = self.queue.waiting.get(index) {
             let served = match call {
                 Call::Ids { count, .. } => {
-                    let run = self.leases.mint(count, Floor { id, ..self.floor(began_ms) }, reach);
+                    let first = fetched.filter(|(below, _)| ticket < *below).map_or(Tick::MAX, |(_, first)| first);
+                    let run = self.leases.mint(count, Floor { id, tick: self.floor(began_ms).tick.min(first) }, reach);
                     run.map(|run| (self.unix_ms_of(run.last_id()), Some(run)))
                 }
                 Call::Room { reserved } => {
@@ -180,9 +182,10 @@ impl Holder {
         let position = self.position(now_ms);
         self.answered(ask.asked, &grant, position);
         self.demand.gap_ms = 0;
+        let fetched = grant.batch.as_ref().map(|burst| (ask.covers_below, burst.ticks.start));
         self.leases.accept(grant, self.packing, position);
         // Served here and in order, so that no later call can take the IDs that were fetched for them.
-        self.serve(now_ms);
+        self.serve(fetched, now_ms);
         let unserved = self.queue.waiting.front().filter(|oldest| oldest.ticket < ask.covers_below);
         if unserved.is_some_and(|oldest| !self.has_lasting_wishes(oldest.call.0.reserving(), now_ms)) {
             let lead_ms = self.lead_ms(now_ms);
