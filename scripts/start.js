@@ -17,7 +17,8 @@ function makeLocalVariables() {
   /** @param {string} names */
   const has = (names) => new RegExp(`^\\s*(export\\s+)?(${names})\\s*=`, "m").test(text);
   const token = `API_TOKEN=${randomBytes(24).toString("hex")}\n`;
-  const lines = (has("DATACENTER_ID|MACHINE_ID|NODE_ID") ? "" : POOL) + (has("API_TOKEN") ? "" : token);
+  const wanted = { "DATACENTER_ID|MACHINE_ID|NODE_ID": POOL, API_TOKEN: token, REQUIRE_TOKEN: "REQUIRE_TOKEN=false\n" };
+  const lines = Object.entries(wanted).reduce((lines, [names, line]) => (has(names) ? lines : lines + line), "");
   if (lines) appendFileSync(file, text === "" || text.endsWith("\n") ? lines : `\n${lines}`, { mode: 0o600 });
   say("the local pool, and the local token API_TOKEN, are in .dev.vars");
 }

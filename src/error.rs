@@ -82,6 +82,8 @@ struct Details {
     code: ErrorCode,
     message: String,
     retry_after_ms: Option<u64>,
+    limit: Option<u64>,
+    variable: Option<String>,
 }
 
 impl Error {
@@ -89,12 +91,30 @@ impl Error {
     #[cold]
     #[inline(never)]
     pub fn new(code: ErrorCode, message: fmt::Arguments<'_>) -> Self {
-        Self(Box::new(Details { code, message: fmt::format(message), retry_after_ms: None }))
+        Self(Box::new(Details {
+            code,
+            message: fmt::format(message),
+            retry_after_ms: None,
+            limit: None,
+            variable: None,
+        }))
     }
 
     #[doc(hidden)]
-    pub fn retry_after(mut self, ms: u64) -> Self {
-        self.0.retry_after_ms = Some(ms);
+    pub fn retry_after(mut self, ms: impl Into<Option<u64>>) -> Self {
+        self.0.retry_after_ms = ms.into();
+        self
+    }
+
+    #[doc(hidden)]
+    pub fn limited_to(mut self, limit: impl Into<Option<u64>>) -> Self {
+        self.0.limit = limit.into();
+        self
+    }
+
+    #[doc(hidden)]
+    pub fn of_variable<'a>(mut self, name: impl Into<Option<&'a str>>) -> Self {
+        self.0.variable = name.into().map(Into::into);
         self
     }
 
@@ -111,6 +131,16 @@ impl Error {
     /// How long until the same call could succeed, where waiting helps.
     pub fn retry_after_ms(&self) -> Option<u64> {
         self.0.retry_after_ms
+    }
+
+    /// The most that a deployment could have given, where it refused a count.
+    pub fn limit(&self) -> Option<u64> {
+        self.0.limit
+    }
+
+    /// The variable or binding that is wrong in a deployment.
+    pub fn variable(&self) -> Option<&str> {
+        self.0.variable.as_deref()
     }
 }
 

@@ -3,6 +3,8 @@
 
 mod backfill;
 pub mod base62;
+#[cfg(feature = "client")]
+pub mod client;
 mod clock;
 mod copies;
 mod error;
@@ -14,8 +16,13 @@ pub mod iso8601;
 mod layout;
 #[doc(hidden)]
 pub mod lease;
+#[cfg(feature = "leased")]
+pub mod leased;
 mod nodes;
 mod run;
+#[cfg(feature = "service")]
+#[doc(hidden)]
+pub mod service;
 mod shard;
 #[cfg(feature = "typed")]
 pub mod typed;

@@ -20,7 +20,7 @@ export const startWorker = (v8Flags) =>
         address,
         modules: workerModules,
         objectsOf: name,
-        variables: { DATACENTER_ID: "31", MACHINE_ID: "0-31", API_TOKEN: TOKEN },
+        variables: { DATACENTER_ID: "31", MACHINE_ID: "0-31", API_TOKEN: TOKEN, REQUIRE_TOKEN: "false" },
       },
     ],
     v8Flags,

@@ -40,9 +40,9 @@ ${table === "previews." ? "" : 'code_update_strategy = { mode = "immediate" }\n'
 
   return {
     "package.json": `${JSON.stringify(manifest, null, 2)}\n`,
-    "index.js": 'export { default, Registry, Sequence } from "edgeflake/worker";\n',
+    "index.js": 'export { default, Registry, Sequence } from "edgeflake/endpoint";\n',
     ".gitignore": "node_modules\n.wrangler\n.dev.vars\n",
-    ".dev.vars": `MACHINE_ID=${MACHINES.local}\nAPI_TOKEN=${randomBytes(24).toString("hex")}\n`,
+    ".dev.vars": `MACHINE_ID=${MACHINES.local}\nAPI_TOKEN=${randomBytes(24).toString("hex")}\nREQUIRE_TOKEN=false\n`,
     "wrangler.toml": `# The registry's storage belongs to this name. Under another name, or in a copy of this file, a second registry starts
 # empty and can repeat this one's IDs: give it a DATACENTER_ID of its own.
 name = "${name}"
@@ -80,7 +80,7 @@ An Edgeflake ID endpoint, on datacenter ${datacenter}. It needs Node.js 22.
 npm install
 npm run dev      # then GET /v1/id, or open / to decode one
 npm run deploy
-npx wrangler secret put CLIENT_TOKEN --env=""    # for programs that use edgeflake/client
+npx wrangler secret put CLIENT_TOKEN --env=""    # for your programs; from then on, minting needs a token
 \`\`\`
 
 \`${tarball}\` is the package, which is not on a registry yet: commit it. The routes are described at \`/openapi.json\`.

@@ -2,12 +2,14 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
+import variables from "../../src/service/variables.txt";
 import { shown } from "../src/arguments.js";
-import { isPrefixed, NAMES } from "../src/worker/variables.js";
 import { type Command, EXIT, Failure } from "./command.js";
 import { enter } from "./data.js";
 import { pageService, writeWorkerdConfig } from "./workerd.js";
 
+const PREFIXES = ["", "EDGEFLAKE_"];
+const NAMES = PREFIXES.flatMap((prefix) => Array.from(variables.matchAll(/\w+/g), ([name]) => prefix + name));
 const inDist = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 
 export const serveCommand: Command = {
@@ -31,8 +33,9 @@ The Worker's variables come from the environment. It needs a pool that it alone 
     if (!/^\d+$/.test(port) || Number(port) > 65535) {
       throw new Failure(EXIT.usage, `--port must be from 0 to 65535, not ${shown(port)}`);
     }
-    const { DATACENTER_ID, MACHINE_ID, NODE_ID } = process.env;
-    if (!(NODE_ID || (DATACENTER_ID && MACHINE_ID) || isPrefixed(process.env))) {
+    const hasPool = (prefix: string, { env } = process) =>
+      env[`${prefix}NODE_ID`] || (env[`${prefix}DATACENTER_ID`] && env[`${prefix}MACHINE_ID`]);
+    if (!PREFIXES.some((prefix) => hasPool(prefix))) {
       const example = "DATACENTER_ID=29 MACHINE_ID=0-31 edgeflake serve";
       throw new Failure(
         EXIT.failed,
@@ -43,7 +46,7 @@ The Worker's variables come from the environment. It needs a pool that it alone 
     const { directory, lock } = await enter(data, flags.has("new"));
 
     const [name, address] = ["edgeflake", `${ip.includes(":") ? `[${ip}]` : ip}:${port}`];
-    const modules = { "index.js": inDist("workerd/endpoint.js"), "worker.wasm": inDist("workerd/worker.wasm") };
+    const modules = { "index.js": inDist("workerd/endpoint.js"), "endpoint.wasm": inDist("workerd/endpoint.wasm") };
     const config = writeWorkerdConfig(directory, [
       { name, modules, secrets: NAMES, services: { ASSETS: "assets" }, objectsOf: name, address },
       pageService(inDist("workerd/assets.js"), inDist("www")),

@@ -26,6 +26,10 @@ export class EdgeflakeError extends Error {
   readonly code: ErrorCode;
   /** How long until the same call could succeed, where waiting helps. */
   declare readonly retryAfterMs?: number;
+  /** The most that a deployment could have given, where it refused a count. */
+  declare readonly limit?: number;
+  /** The variable or binding that is wrong in a deployment. */
+  declare readonly variable?: string;
 
   constructor(code: ErrorCode, message: string, retryAfterMs?: number) {
     super(message);
@@ -45,10 +49,14 @@ interface Refusal {
   refused: ErrorCode;
   message: string;
   retryAfterMs: number | undefined;
+  limit: number | undefined;
+  variable: string | undefined;
 }
 
 /** The error for what a wasm export threw: a refusal, or anything else, which passes unchanged. */
 export function fromWasm(thrown: unknown): unknown {
-  const { refused, message, retryAfterMs }: Refusal = Object(thrown);
-  return refused ? new EdgeflakeError(refused, message, retryAfterMs) : thrown;
+  const { refused, message, retryAfterMs, limit, variable }: Refusal = Object(thrown);
+  if (!refused) return thrown;
+  const error = new EdgeflakeError(refused, message, retryAfterMs);
+  return Object.assign(error, limit !== undefined && { limit }, variable && { variable });
 }

@@ -43,9 +43,3 @@ export class Registry {
 
 /** The Durable Object of a named counter. Export it from the Worker's main module, if counters are used. */
 export class Sequence extends Registry {}
-
-/** The whole ID endpoint. */
-const endpoint: {
-  fetch(request: Request, env: unknown, context: { waitUntil(promise: Promise<unknown>): void }): Promise<Response>;
-} = { fetch: reject };
-export default endpoint;

@@ -40,12 +40,8 @@ export async function buildPackage() {
   const cli = { entryPoints: { cli: "js/cli/main.ts" }, external: [...external, "./workbook.js"] };
   await bundle({ ...cli, outdir: "dist", wasm: "inline", platform: "node" });
   await buildWorkbookReader({ entryPoints: ["js/cli/workbook.ts"], outdir: "dist" });
-  // What `edgeflake serve` runs, and the page, which `edgeflake init` also deploys.
-  await bundle({
-    entryPoints: ["js/hosting/endpoint.ts", "js/hosting/assets.js"],
-    outdir: "dist/workerd",
-    wasm: "file",
-  });
+  // The page, which `edgeflake init` deploys, and what `edgeflake serve` serves it with.
+  await bundle({ entryPoints: ["js/hosting/assets.js"], outdir: "dist/workerd", wasm: "file" });
   await buildPage();
   cpSync(join(root, "build/www"), join(root, "dist/www"), { recursive: true });
 

@@ -9,7 +9,7 @@ import { WASM_TARGET } from "../lib/toolchain.js";
 
 /**
  * `optLevel` overrides that of the profile `wasm`. A profile each would compile every procedural macro again.
- * @type {Record<string, { crate: string, optLevel?: "z" | 3 }>}
+ * @type {Record<string, { crate: string, optLevel?: "z" | 3, feature?: string, bindgen?: string }>}
  */
 const MODULES = {
   // It has a size limit, and its hot paths are inlined by hand.
@@ -18,7 +18,10 @@ const MODULES = {
   client: { crate: "edgeflake-client-wasm" },
   // It reads megabytes at a time, and has size to spare.
   inspect: { crate: "edgeflake-inspect-wasm", optLevel: 3 },
-  worker: { crate: "edgeflake-worker" },
+  // Every app that uses it uploads it.
+  embedded: { crate: "edgeflake-embedded-wasm", optLevel: "z" },
+  // The runtime calls back into it, so its glue must itself refuse to enter an instance that was stopped.
+  endpoint: { crate: "edgeflake-worker", feature: "endpoint", bindgen: "--force-enable-abort-handler" },
 };
 
 /** `Instance` calls the reset function for a fresh instance. */
@@ -26,6 +29,7 @@ const BINDGEN = ["--target", "web", "--omit-default-module-path", "--experimenta
 
 const FEATURES = [
   "bulk-memory",
+  "exception-handling",
   "multivalue",
   "mutable-globals",
   "nontrapping-float-to-int",
@@ -40,6 +44,11 @@ const OPTIMISE = [
   ...FEATURES.map((feature) => `--enable-${feature}`),
 ];
 
+/** Panic messages name source files, which would ship the builder's home directory. */
+export const REMAP = `target.${WASM_TARGET}.rustflags=${JSON.stringify([
+  `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=`,
+])}`;
+
 /** @type {Set<string>} */
 const built = new Set();
 
@@ -47,15 +56,14 @@ const built = new Set();
 export function buildWasm(name) {
   if (built.has(name)) return;
   built.add(name);
-  const { crate, optLevel } = MODULES[name];
+  const { crate, optLevel, feature, bindgen } = MODULES[name];
   // One crate at a time, since Cargo would give every crate of a joint build the features of all.
   const cargo = ["rustc", "--locked", "--package", crate, "--profile", "wasm", "--target", WASM_TARGET];
   if (optLevel) cargo.push("--config", `profile.wasm.opt-level=${JSON.stringify(optLevel)}`);
+  if (feature) cargo.push("--features", feature);
   // Cargo leaves out link-time optimisation for a crate that is also built as an rlib, as one with tests is.
   cargo.push("--lib", "--crate-type", "cdylib");
-  // Panic messages name source files, which would ship the builder's home directory.
-  const remap = `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=`;
-  cargo.push("--config", `target.${WASM_TARGET}.rustflags=${JSON.stringify([remap])}`);
+  cargo.push("--config", REMAP);
   const directory = join(root, "build/wasm", name);
   const receipt = join(directory, "receipt");
   run("cargo", existsSync(receipt) ? [...cargo, "--quiet"] : cargo);
@@ -67,7 +75,15 @@ export function buildWasm(name) {
 
   say(`binding and optimising ${name}.wasm`);
   rmSync(directory, { recursive: true, force: true });
-  run("wasm-bindgen", [compiled, ...BINDGEN, "--out-name", "glue", "--out-dir", directory]);
+  run("wasm-bindgen", [
+    compiled,
+    ...BINDGEN,
+    ...(bindgen ? [bindgen] : []),
+    "--out-name",
+    "glue",
+    "--out-dir",
+    directory,
+  ]);
   run("wasm-opt", [join(directory, "glue_bg.wasm"), ...OPTIMISE, "--output", join(directory, `${name}.wasm`)]);
   writeFileSync(receipt, digest);
 }

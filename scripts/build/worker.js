@@ -3,5 +3,5 @@
 import { bundle } from "./bundle.js";
 
 export async function buildWorker() {
-  await bundle({ entryPoints: { index: "js/hosting/endpoint.ts" }, outdir: "build/worker", wasm: "file" });
+  await bundle({ entryPoints: { index: "js/src/endpoint.workerd.ts" }, outdir: "build/worker", wasm: "file" });
 }

@@ -10,7 +10,7 @@ export const workerdBinary = createRequire(import.meta.url)("workerd").default;
 
 export const workerModules = {
   "index.js": join(root, "build/worker/index.js"),
-  "worker.wasm": join(root, "build/worker/worker.wasm"),
+  "endpoint.wasm": join(root, "build/worker/endpoint.wasm"),
 };
 
 export const assetsService = () => pageService(join(root, "js/hosting/assets.js"), join(root, "build/www"));

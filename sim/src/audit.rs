@@ -1,5 +1,7 @@
 //! The check for duplicates, which shares no logic with the code that it checks.
 
+use std::collections::BTreeSet;
+
 use edgeflake::lease::Lease;
 use edgeflake::machine::Run;
 use edgeflake::{FieldKind, Layout};
@@ -10,6 +12,7 @@ pub struct Audit {
     /// The IDs handed out: their bits apart from the sequence, and the first and last sequence value.
     stretches: Vec<(u64, u64, u64)>,
     leases: Vec<Lease>,
+    values: BTreeSet<u64>,
     chunk: Vec<u64>,
 }
 
@@ -21,6 +24,7 @@ impl Audit {
             sequence_max: sequence.max(),
             stretches: Vec::new(),
             leases: Vec::new(),
+            values: BTreeSet::new(),
             chunk: vec![0; 4096],
         }
     }
@@ -48,6 +52,14 @@ impl Audit {
         let sequence = id >> self.sequence_shift & self.sequence_max;
         self.stretches.push((id ^ sequence << self.sequence_shift, sequence, sequence));
         if id > floor && id < 1 << 63 { Ok(id) } else { Err(format!("out of order: {id} was taken after {floor}")) }
+    }
+
+    /// A sequence's value, which must be new, and above the last that its counter gave.
+    pub fn counted(&mut self, value: u64, floor: u64) -> Result<(), String> {
+        if value <= floor {
+            return Err(format!("out of order: the value {value} came after {floor}"));
+        }
+        self.values.insert(value).then_some(()).ok_or_else(|| format!("a duplicate: the value {value} was given twice"))
     }
 
     pub fn leased(&mut self, lease: &Lease) {

@@ -5,17 +5,17 @@ use edgeflake::lease::{Call, Ticket};
 use edgeflake::machine::Run;
 
 use crate::isolate::{Caller, Errand, Isolate, START_UNIX_MS};
+use crate::network::Asked;
 use crate::world::{Event, World};
 
 /// A call that has slept for longer has hung: 3 s for the registry, then its IDs' wait to come within the lead.
-const HANG_MS: u64 = 40_000;
+pub const HANG_MS: u64 = 40_000;
 /// Only a clock that jumped or stood still takes IDs this far ahead.
 const FAR_AHEAD_MS: u64 = 120_000;
 
 impl World<'_> {
     /// At once if it can, else by polling.
     pub(crate) fn begin(&mut self, index: usize, errand: Errand, probe: bool) -> Result<(), String> {
-        let anonymous = !self.mishap(0.5);
         let Isolate { holder, clock, paused_until_ms, returned_id, is_cold, .. } = &mut self.isolates[index];
         if *paused_until_ms > self.now_ms {
             return Ok(());
@@ -24,9 +24,7 @@ impl World<'_> {
         let caller =
             Caller { errand, floor: *returned_id, began_ms: self.now_ms, slept_ms: 0, waited: false, cold, probe };
         let (call, at_once) = match errand {
-            Errand::Ids(count) => {
-                (Call::Ids { count, anonymous }, holder.mint_now(count, anonymous, reading).map(Some))
-            }
+            Errand::Ids(count) => (Call::Ids(count), holder.mint_now(count, reading).map(Some)),
             Errand::Ready { .. } => (Call::Room { reserved: 0 }, holder.is_ready(reading).then_some(None)),
             Errand::Reserve { rows } => (Call::Room { reserved: rows }, None),
         };
@@ -46,8 +44,8 @@ impl World<'_> {
         ticket: Ticket,
         woke_ms: Option<u64>,
     ) -> Result<(), String> {
-        let Isolate { holder, clock, outcomes, life, version, .. } = &mut self.isolates[index];
-        let (progress, place, version) = (holder.poll(woke_ms, clock.read(self.now_ms)), (index, *life), *version);
+        let Isolate { holder, clock, outcomes, life, .. } = &mut self.isolates[index];
+        let (progress, place) = (holder.poll(woke_ms, clock.read(self.now_ms)), (index, *life));
         outcomes.extend(progress.served.into_iter().map(|(ticket, run)| (ticket, Ok(run))));
         for (tickets, error) in progress.refused {
             outcomes.extend(tickets.into_iter().map(|ticket| (ticket, Err(error.clone()))));
@@ -55,8 +53,7 @@ impl World<'_> {
         let outcome = outcomes.remove(&ticket);
         caller.waited |= outcome.is_none() && holder.is_waiting(ticket);
         if let Some(ask) = progress.ask {
-            let ms = self.one_way_ms();
-            self.after(ms, Event::Queued(place, version, ask));
+            self.send(place, Asked::Lease(ask));
         }
         match (outcome, progress.wake) {
             (Some(outcome), _) => self.finish(index, &caller, outcome),

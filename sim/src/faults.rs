@@ -1,4 +1,4 @@
-//! What may strike at any moment. Faults of the network and of callers are in `world.rs`, where those are.
+//! What may strike at any moment. Faults of the network and of callers are in `network.rs` and `world.rs`, where those are.
 
 use crate::isolate::{HOUR_MS, Isolate};
 use crate::world::World;

@@ -1,7 +1,7 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use edgeflake::Error;
-use edgeflake::lease::{Holder, Ticket};
+use edgeflake::lease::{Counter, Holder, Ticket};
 use edgeflake::machine::Run;
 use fastrand::Rng;
 
@@ -58,6 +58,9 @@ pub struct Caller {
 /// One holder's host: a Worker isolate, or a client that learns the layout from its first grant.
 pub struct Isolate {
     pub holder: Holder,
+    pub counter: Counter,
+    /// It calls the endpoint, and not the objects.
+    pub is_client: bool,
     pub clock: HostClock,
     /// The version of the Worker that it runs, or that it calls.
     pub version: Version,
@@ -69,14 +72,20 @@ pub struct Isolate {
     pub returned_id: u64,
     /// The outcomes of waiting calls. As in a Worker, each call fetches its own, on its own timer.
     pub outcomes: BTreeMap<Ticket, Result<Option<Run>, Error>>,
+    /// The same two for its calls for values.
+    pub returned_value: u64,
+    pub unsettled: BTreeSet<Ticket>,
 }
 
 impl Isolate {
     pub fn new(scenario: &Scenario, version: Version, life: u64, random: &mut Rng) -> Self {
-        let layout = (!scenario.is_chaos() || random.bool()).then(|| scenario.layout.clone());
+        let is_client = scenario.is_chaos() && random.bool();
+        let layout = (!is_client).then(|| scenario.layout.clone());
         let (holder, clock) = (Holder::new(layout, 0, random.u64(..)), HostClock::new(scenario, random));
         Self {
             holder,
+            counter: Counter::new([None, Some(1), Some(7), Some(1000)][random.usize(..4)], 1, random.u64(..)),
+            is_client,
             clock,
             version,
             life,
@@ -84,6 +93,8 @@ impl Isolate {
             is_cold: true,
             returned_id: 0,
             outcomes: BTreeMap::new(),
+            returned_value: 0,
+            unsettled: BTreeSet::new(),
         }
     }
 }

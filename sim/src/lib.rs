@@ -1,19 +1,23 @@
-//! A deterministic simulator. The holders, the registry and its stored bytes are the ones that ship; the clocks, the
-//! network, the disk, the operator and the callers are made up from a seed, and time is virtual.
+//! A deterministic simulator. The holders, counters, routes, objects and their SQL are the ones that ship; the clocks, the
+//! network, the disk's faults, the operator and the callers are made up from a seed, and time is virtual.
 
 mod audit;
 mod calls;
+mod disk;
+mod endpoint;
 mod faults;
 mod isolate;
+mod network;
 mod objects;
 mod operator;
 mod report;
 mod scenario;
 mod server;
+mod values;
 mod world;
 
 pub use report::Report;
-pub use scenario::{Flaw, Scenario};
+pub use scenario::Scenario;
 
 /// Plays a scenario out. An error is a broken promise: a duplicate, IDs out of order, a hang, or no recovery.
 pub fn run(scenario: &Scenario) -> Result<Report, String> {

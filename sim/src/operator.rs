@@ -1,14 +1,14 @@
 //! Someone who edits variables, deploys and rolls back at random, and follows the runbook only for lost storage.
 
 use edgeflake::lease::Grant;
-use edgeflake::lease::deadlines::BATCH_MS;
-use edgeflake::lease::store::{HOME, Stored};
-use edgeflake::machine::Tick;
+use edgeflake::lease::deadlines::SHORT_MS;
+use edgeflake::service::store::HOME;
 use fastrand::Rng;
 
+use crate::Scenario;
+use crate::disk::Disk;
 use crate::objects::Version;
 use crate::world::World;
-use crate::{Flaw, Scenario};
 
 const NAMES: [&str; 4] = [HOME, "second", "third", "fourth"];
 /// How long a busy Durable Object may keep its code and variables after a deploy.
@@ -17,7 +17,7 @@ const STALE_MS: u64 = 300_000;
 pub struct Operator {
     /// Every version that can be rolled back to.
     pub history: Vec<Version>,
-    backup: Option<Stored>,
+    backup: Option<Disk>,
     /// The registry's time at the latest lease.
     last_lease_unix_ms: u64,
     has_renamed: bool,
@@ -25,9 +25,8 @@ pub struct Operator {
 
 impl Operator {
     pub fn new(scenario: &Scenario, random: &mut Rng) -> Self {
-        let first_release = scenario.flaw.is_some() || scenario.is_chaos() && random.u32(..3) == 0;
-        let name = NAMES[usize::from(scenario.is_chaos() && scenario.flaw.is_none() && random.bool())];
-        let first = Version { first_release, name, pool: (0, scenario.nodes - 1), first_tick: 0 };
+        let first = Version { name: HOME, pool: (0, scenario.nodes - 1), after_unix_ms: None };
+        let first = if scenario.is_chaos() && random.bool() { renamed(first, NAMES[1], scenario) } else { first };
         Self { history: vec![first], backup: None, last_lease_unix_ms: 0, has_renamed: false }
     }
 
@@ -36,30 +35,26 @@ impl Operator {
     }
 }
 
+/// Another name needs `AFTER`, however stale.
+fn renamed(version: Version, name: &'static str, scenario: &Scenario) -> Version {
+    Version { name, after_unix_ms: version.after_unix_ms.or(Some(scenario.layout.epoch_unix_ms())), ..version }
+}
+
 impl World<'_> {
     pub(crate) fn operate(&mut self) {
         let deployed = self.server.objects.deployed;
         let earlier = self.operator.history[self.random.usize(..self.operator.history.len())];
         let name = NAMES[self.random.usize(..NAMES.len())];
         let last = self.random.u64(..=self.scenario.layout.max_node().min(5));
-        // Nothing records a name that only the first release has used, so an upgrade must serve once before a rename.
-        let knows_every_name = self.server.objects.is_upgraded || self.operator.history[0].name == HOME;
-        let version = match (self.scenario.flaw, self.random.u32(..8)) {
-            (Some(Flaw::StaleAfter), _) if !self.operator.has_renamed => Version { name: NAMES[1], ..deployed },
-            (Some(Flaw::Rollback), _) if !self.operator.has_renamed => {
-                Version { name: NAMES[1], first_tick: self.tick_after(BATCH_MS + 2000), ..deployed }
-            }
-            (Some(Flaw::Rollback), _) => earlier,
-            (Some(_), _) => return,
-            (None, 0..=1) => Version { pool: (self.random.u64(..=last), last), ..deployed },
-            (None, 2..=3) if deployed.first_release => Version { first_release: false, ..deployed },
-            (None, 2..=3) if knows_every_name => Version { name, ..deployed },
-            (None, 4..=5) => earlier,
-            (None, 6) => return self.operator.backup = self.home(),
-            (None, _) if !deployed.first_release && self.random.bool() => return self.restore(),
-            (None, _) => deployed,
+        let version = match self.random.u32(..8) {
+            0..=1 => Version { pool: (self.random.u64(..=last), last), ..deployed },
+            2..=3 => renamed(deployed, name, self.scenario),
+            4..=5 => earlier,
+            6 => return self.operator.backup = self.server.objects.by_name.get(HOME).map(|home| home.disk.copy()),
+            _ if self.random.bool() => return self.restore(),
+            _ => deployed,
         };
-        let within_ms = if self.scenario.flaw.is_none() { [0, 5000, STALE_MS][self.random.usize(..3)] } else { 0 };
+        let within_ms = [0, 5000, STALE_MS][self.random.usize(..3)];
         self.deploy(version, within_ms);
     }
 
@@ -77,31 +72,29 @@ impl World<'_> {
         }
     }
 
-    fn home(&self) -> Option<Stored> {
-        self.server.objects.by_name.get(HOME).and_then(|home| home.stored.clone())
+    /// What the runbook has `AFTER` set to.
+    fn safe_after_unix_ms(&self) -> u64 {
+        self.operator.last_lease_unix_ms + self.scenario.max_lead_ms + SHORT_MS
     }
 
-    /// The tick after the last lease, plus the lead, plus `ms`.
-    fn tick_after(&self, ms: u64) -> Tick {
-        self.scenario.layout.packing().tick_near(self.operator.last_lease_unix_ms + self.scenario.max_lead_ms + ms) + 1
-    }
-
-    /// Rewinds storage as the runbook says to: with `AFTER` a minute on, and never back to a version without it.
+    /// Rewinds storage as the runbook says to: with `AFTER`, and never back to a version without it.
     fn restore(&mut self) {
-        let version = Version { first_tick: self.tick_after(60_000), ..self.server.objects.deployed };
-        if let Some(home) = self.server.objects.by_name.get_mut(HOME) {
-            home.stored = self.operator.backup.clone();
+        let deployed = self.server.objects.deployed;
+        let version = Version { after_unix_ms: Some(self.safe_after_unix_ms()), ..deployed };
+        match (self.server.objects.by_name.get_mut(HOME), &self.operator.backup) {
+            (Some(home), Some(backup)) => home.disk = backup.copy(),
+            _ => _ = self.server.objects.by_name.remove(HOME),
         }
         self.operator.history.clear();
-        self.deploy(version, 0);
+        self.deploy(if self.scenario.forgets_after { deployed } else { version }, 0);
         self.server.restart(self.now_ms);
     }
 
-    /// Settles on the present release. Gives how long `AFTER` may still hold every lease back.
+    /// Settles on the deployed version. Gives how long `AFTER` may still hold every lease back.
     pub(crate) fn settle(&mut self) -> u64 {
-        let version = Version { first_release: false, ..self.server.objects.deployed };
+        let version = self.server.objects.deployed;
         self.deploy(version, 0);
-        self.server.objects.failing = 0.0;
+        self.server.objects.stop_failing();
         for index in 0..self.isolates.len() {
             self.isolates[index].version = version;
             // A new name may have set the time back, and then the runbook says to restart clients.
@@ -110,7 +103,7 @@ impl World<'_> {
             }
         }
         // A restore also rewinds the registry's time, which is then its host's until that has passed every lease.
-        let clear_tick = if version.first_tick > 0 { self.tick_after(60_000).max(version.first_tick) } else { 0 };
-        self.scenario.layout.packing().unix_ms_of(clear_tick).saturating_sub(self.server.clock.read(self.now_ms))
+        let clear_unix_ms = version.after_unix_ms.map_or(0, |unix_ms| unix_ms.max(self.safe_after_unix_ms()));
+        (clear_unix_ms + self.scenario.layout.tick_ms()).saturating_sub(self.server.clock.read(self.now_ms))
     }
 }

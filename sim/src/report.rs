@@ -17,6 +17,8 @@ pub struct Report {
     pub inserts: u64,
     pub inserts_failed: u64,
     pub inserts_past_lead: u64,
+    /// Values of the sequence that were handed out.
+    pub values: u64,
     /// Calls whose IDs were minutes ahead of the registry's time.
     pub served_far_ahead: u64,
     /// How far each call's last ID was from true time when it was handed out.

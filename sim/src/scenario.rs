@@ -30,10 +30,12 @@ pub struct Scenario {
     pub upload_ms: u64,
     pub batches_per_second: f64,
     pub batch_size: RangeInclusive<u64>,
+    /// Callers that each want a few values of one sequence.
+    pub counts_per_second: f64,
     pub round_trip_ms: RangeInclusive<u64>,
     /// The share of replies that never arrive.
     pub lost: f64,
-    /// The share of the registry's writes that fail.
+    /// The share of the objects' writes, and of their answers, that fail.
     pub failing: f64,
     /// When the registry is down.
     pub outages_ms: Vec<Range<u64>>,
@@ -42,16 +44,8 @@ pub struct Scenario {
     /// How often one of the faults in `faults.rs` strikes. With any, clocks are also skewed, replies late or replayed,
     /// and callers hang up.
     pub faults_per_second: f64,
-    pub flaw: Option<Flaw>,
-}
-
-/// A way to repeat IDs that a registry without a stored handover allows. The simulator must find each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Flaw {
-    /// A new `REGISTRY_NAME`, with `AFTER` left as it was.
-    StaleAfter,
-    /// A new name with the right `AFTER`, and then the old name again.
-    Rollback,
+    /// The operator restores storage without setting `AFTER`, which the simulator must find to repeat IDs.
+    pub forgets_after: bool,
 }
 
 const MINUTE_MS: u64 = 60_000;
@@ -82,13 +76,14 @@ impl Scenario {
             upload_ms: 0,
             batches_per_second: 20.0,
             batch_size: 100_000..=100_000,
+            counts_per_second: 0.0,
             round_trip_ms: 5..=150,
             lost: 0.0,
             failing: 0.0,
             outages_ms: Vec::new(),
             registry_clock_stops_ms: 0,
             faults_per_second: 0.0,
-            flaw: None,
+            forgets_after: false,
         }
     }
 
@@ -205,13 +200,14 @@ impl Scenario {
             upload_ms: [0, 15_000][random.usize(..2)],
             batches_per_second: random.f64() * 4.0 / pace as f64,
             batch_size: 2..=largest_batch,
+            counts_per_second: random.f64() / pace as f64,
             round_trip_ms: 1..=[2, 150, 1000][random.usize(..3)],
             lost: [0.0, 0.02, 0.3][random.usize(..3)],
             failing: [0.0, 0.01, 0.1][random.usize(..3)],
             outages_ms: Vec::new(),
             registry_clock_stops_ms: 0,
             faults_per_second: (0.05 + random.f64()) / pace as f64,
-            flaw: None,
+            forgets_after: false,
         }
     }
 

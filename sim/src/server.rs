@@ -1,11 +1,15 @@
 //! The registry's machine: its clock, its queue and its outages.
 
+use edgeflake::service::Config;
+
 use crate::isolate::HostClock;
 use crate::objects::Objects;
 
 pub struct Server<'a> {
     pub clock: HostClock,
     pub objects: Objects<'a>,
+    /// What isolates have made of the variables. No difference between versions matters to them.
+    pub config: Config,
     /// Counts restarts. Requests queued before one are dropped.
     pub life: u64,
     pub down_until_ms: u64,
@@ -14,8 +18,8 @@ pub struct Server<'a> {
 }
 
 impl<'a> Server<'a> {
-    pub fn new(clock: HostClock, objects: Objects<'a>) -> Self {
-        Self { clock, objects, life: 0, down_until_ms: 0, busy_until_ms: 0 }
+    pub fn new(clock: HostClock, config: Config, objects: Objects<'a>) -> Self {
+        Self { clock, objects, config, life: 0, down_until_ms: 0, busy_until_ms: 0 }
     }
 
     /// Loses all but storage.

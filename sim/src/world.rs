@@ -1,27 +1,25 @@
-//! The event loop: when callers come, and the network between holders and the registry.
+//! The event loop: when callers come, and what happens next.
 
 use std::collections::BTreeMap;
 
-use edgeflake::error;
 use edgeflake::lease::deadlines::LONG_MS;
-use edgeflake::lease::{Ask, Failure, Grant, PROTOCOL, Ticket};
+use edgeflake::lease::{Ask, Grant, PROTOCOL, Taken, Ticket};
 use fastrand::Rng;
 
 use crate::audit::Audit;
 use crate::isolate::{Caller, Errand, HostClock, Isolate};
-use crate::objects::{Objects, Version};
+use crate::network::{Answered, Asked, Sent};
+use crate::objects::Objects;
 use crate::operator::Operator;
 use crate::report::Second;
 use crate::server::Server;
 use crate::{Report, Scenario};
 
-/// Cloudflare refuses requests to an object whose queue is too long. How long is not published.
-const OVERLOADED_MS: u64 = 10_000;
 /// After the last fault: the longest pause, outage or late reply, and a long lease.
 const RECOVERY_MS: u64 = 120_000 + LONG_MS;
 
 /// An isolate's index, and the life that something began in.
-type Place = (usize, u64);
+pub(crate) type Place = (usize, u64);
 
 /// Callers that come at random.
 #[derive(Clone, Copy)]
@@ -29,6 +27,7 @@ pub(crate) enum Stream {
     Singles,
     Batches,
     Imports,
+    Counts,
     /// Each is the only call that its holder ever gets.
     Newcomers,
 }
@@ -40,9 +39,11 @@ pub(crate) enum Event {
     Wake(Place, Caller, Ticket, u64),
     /// A caller's rows have come, and it takes an ID for each.
     Insert(Place, u64),
-    Queued(Place, Version, Ask),
-    Served(Place, Version, Ask, u64),
-    Reply(Place, u64, Result<Grant, Failure>),
+    /// The timer of a call for a value, and how long that has slept.
+    WakeValue(Place, Ticket, u64, u64),
+    Queued(Sent),
+    Served(Sent, u64),
+    Reply(Place, u64, Answered),
     Fault,
     Outage(u64),
     /// The registry's clock goes on from where it stopped.
@@ -63,8 +64,9 @@ pub struct World<'a> {
     events: BTreeMap<(u64, u64), Box<Event>>,
     scheduled: u64,
     /// When the next caller of each stream arrives, exactly.
-    arrivals_ms: [f64; 4],
-    last_grant: Option<Grant>,
+    arrivals_ms: [f64; 5],
+    /// What a cache on the way has seen last.
+    pub(crate) cached: (Option<Grant>, Option<Taken>),
 }
 
 impl<'a> World<'a> {
@@ -76,7 +78,11 @@ impl<'a> World<'a> {
         let count = scenario.isolates + scenario.steady_gaps_ms.len();
         Self {
             isolates: (0..count).map(|_| Isolate::new(scenario, version, 0, &mut random)).collect(),
-            server: Server::new(HostClock::new(scenario, &mut random), Objects::new(scenario, version, random.fork())),
+            server: Server::new(
+                HostClock::new(scenario, &mut random),
+                version.config(scenario),
+                Objects::new(scenario, version, random.fork()),
+            ),
             operator,
             audit: Audit::new(&scenario.layout),
             report: Report { seconds, warm_up_seconds: (scenario.warm_up_ms / 1000) as usize, ..Report::default() },
@@ -85,14 +91,14 @@ impl<'a> World<'a> {
             random,
             events: BTreeMap::new(),
             scheduled: 0,
-            arrivals_ms: [0.0; 4],
-            last_grant: None,
+            arrivals_ms: [0.0; 5],
+            cached: (None, None),
         }
     }
 
     pub fn run(mut self) -> Result<Report, String> {
         let scenario = self.scenario;
-        for stream in [Stream::Singles, Stream::Batches, Stream::Imports, Stream::Newcomers] {
+        for stream in [Stream::Singles, Stream::Batches, Stream::Imports, Stream::Counts, Stream::Newcomers] {
             self.next_arrival(stream);
         }
         for (nth, &gap_ms) in scenario.steady_gaps_ms.iter().enumerate() {
@@ -130,6 +136,7 @@ impl<'a> World<'a> {
             Stream::Singles => self.scenario.singles_per_second,
             Stream::Batches => self.scenario.batches_per_second,
             Stream::Imports => self.scenario.imports_per_second,
+            Stream::Counts => self.scenario.counts_per_second,
             Stream::Newcomers => self.scenario.newcomers_per_second,
         };
         let at_ms = &mut self.arrivals_ms[stream as usize];
@@ -142,7 +149,7 @@ impl<'a> World<'a> {
     }
 
     /// Whether something with this chance happens, which it never does once the callers have stopped.
-    fn chance(&mut self, share: f64) -> bool {
+    pub(crate) fn chance(&mut self, share: f64) -> bool {
         self.now_ms < self.scenario.duration_ms && self.random.f64() < share
     }
 
@@ -150,13 +157,12 @@ impl<'a> World<'a> {
         self.scenario.is_chaos() && self.chance(share)
     }
 
-    pub(crate) fn one_way_ms(&mut self) -> u64 {
-        let late_ms = if self.mishap(0.02) { self.random.u64(..40_000) } else { 0 };
-        self.random.u64(self.scenario.round_trip_ms.clone()).div_ceil(2) + late_ms
-    }
-
     fn handle(&mut self, event: Event) -> Result<(), String> {
-        if let Event::Wake(place, ..) | Event::Insert(place, _) | Event::Reply(place, ..) = &event {
+        if let Event::Wake(place, ..)
+        | Event::WakeValue(place, ..)
+        | Event::Insert(place, _)
+        | Event::Reply(place, ..) = &event
+        {
             let isolate = &self.isolates[place.0];
             if isolate.life != place.1 {
                 return Ok(());
@@ -180,13 +186,16 @@ impl<'a> World<'a> {
             }
             Event::Steady(..) | Event::Wake(..) => {}
             Event::Insert((index, _), rows) => self.insert(index, rows)?,
-            Event::Queued(place, version, ask) => self.queue(place, version, ask),
-            Event::Served(place, version, ask, life) => self.serve(place, version, &ask, life),
-            Event::Reply((index, _), ask_id, reply) => {
-                let Isolate { holder, clock, .. } = &mut self.isolates[index];
-                match reply {
-                    Ok(grant) => holder.granted(ask_id, grant, clock.read(self.now_ms)),
-                    Err(failure) => holder.failed(ask_id, failure, clock.read(self.now_ms)),
+            Event::WakeValue((index, _), ticket, slept_ms, at_ms) => {
+                self.poll_value(index, ticket, slept_ms, Some(at_ms))?
+            }
+            Event::Queued(sent) => self.queue(sent),
+            Event::Served(sent, life) => self.serve(&sent, life),
+            Event::Reply((index, _), ask_id, answered) => {
+                let Isolate { holder, counter, clock, .. } = &mut self.isolates[index];
+                match answered {
+                    Answered::Lease(outcome) => holder.answer(ask_id, outcome, clock.read(self.now_ms)),
+                    Answered::Range(outcome) => counter.answer(ask_id, outcome, clock.read(self.now_ms)),
                 }
             }
             Event::Fault => self.strike(),
@@ -197,8 +206,8 @@ impl<'a> World<'a> {
                 let calm_ms = RECOVERY_MS + self.settle();
                 // The registry learns that its clock stepped back only when asked, and holders may by then be up to a
                 // lease ahead of it. Probes follow further apart than a batch lasts, so that any pool has room.
-                let ask = Ask { protocol: PROTOCOL, ..Ask::default() };
-                self.after(calm_ms, Event::Queued((0, u64::MAX), self.server.objects.deployed, ask));
+                let asked = Asked::Lease(Ask { protocol: PROTOCOL, ..Ask::default() });
+                self.after(calm_ms, Event::Queued(Sent { place: (0, u64::MAX), endpoint: None, asked }));
                 for index in 0..self.isolates.len() {
                     self.after(calm_ms + (index as u64 + 1) * 35_000, Event::Probe(index));
                 }
@@ -210,6 +219,11 @@ impl<'a> World<'a> {
 
     fn arrive(&mut self, stream: Stream) -> Result<(), String> {
         let errand = match stream {
+            Stream::Counts => {
+                let (index, calls) =
+                    (self.random.usize(..self.scenario.isolates), [1, 1, 3, 150][self.random.usize(..4)]);
+                return (0..calls).try_for_each(|_| self.begin_value(index));
+            }
             Stream::Singles | Stream::Newcomers => self.single(),
             Stream::Batches => Errand::Ids(self.random.u64(self.scenario.batch_size.clone())),
             Stream::Imports if self.random.bool() => Errand::Reserve { rows: self.scenario.import_rows },
@@ -227,47 +241,5 @@ impl<'a> World<'a> {
     fn single(&mut self) -> Errand {
         let rows = self.scenario.rows.filter(|_| !self.mishap(0.9));
         rows.map_or(Errand::Ids(1), |rows| Errand::Ready { rows })
-    }
-
-    fn queue(&mut self, place: Place, version: Version, ask: Ask) {
-        let ahead_ms = self.server.busy_until_ms.saturating_sub(self.now_ms);
-        if self.now_ms < self.server.down_until_ms {
-            self.reply(place, ask.id, Err(Failure::Transient(error!(Unavailable, "the registry is down"))));
-        } else if ahead_ms > OVERLOADED_MS {
-            self.reply(place, ask.id, Err(Failure::Refused(error!(Unavailable, "overloaded").retry_after(1000))));
-        } else if let Some(grant) = self.last_grant.clone().filter(|_| self.mishap(0.02)) {
-            // A cache answers in the registry's place, with what it has seen before.
-            self.reply(place, ask.id, Ok(grant));
-        } else {
-            self.server.busy_until_ms = self.now_ms + ahead_ms + 1;
-            self.after(ahead_ms + 1, Event::Served(place, version, ask, self.server.life));
-        }
-    }
-
-    fn serve(&mut self, place: Place, version: Version, ask: &Ask, life: u64) {
-        if life != self.server.life {
-            return self.reply(place, ask.id, Err(Failure::Transient(error!(Unavailable, "the registry restarted"))));
-        }
-        let reply = self.server.objects.answer(version, ask, self.now_ms, self.server.clock.read(self.now_ms));
-        let writes = std::mem::take(&mut self.server.objects.rows_written);
-        if let Some(second) = self.report.seconds.get_mut(self.now_ms as usize / 1000) {
-            second.writes += writes;
-        }
-        if let Ok(grant) = &reply {
-            grant.leases().for_each(|lease| self.audit.leased(lease));
-            self.operator.saw(grant);
-            self.last_grant = self.scenario.is_chaos().then(|| grant.clone());
-            if self.mishap(0.05) {
-                self.reply(place, ask.id, Ok(grant.clone()));
-            }
-        }
-        self.reply(place, ask.id, reply);
-    }
-
-    fn reply(&mut self, place: Place, ask_id: u64, reply: Result<Grant, Failure>) {
-        if !self.chance(self.scenario.lost) {
-            let ms = self.one_way_ms();
-            self.after(ms, Event::Reply(place, ask_id, reply));
-        }
     }
 }

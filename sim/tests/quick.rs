@@ -1,4 +1,4 @@
-use edgeflake_sim::{Flaw, Report, Scenario, run};
+use edgeflake_sim::{Report, Scenario, run};
 
 fn played(scenario: Scenario) -> Report {
     run(&scenario).unwrap_or_else(|broken| panic!("{broken}"))
@@ -22,6 +22,7 @@ fn the_promise_holds_under_every_fault() {
         total(|run| run.inserts_past_lead),
         total(|run| run.inserts_failed),
         total(|run| run.batches_refused),
+        total(|run| run.values),
     ];
     assert!(!rare.contains(&0), "each rare branch should be reached: {rare:?}");
 }
@@ -63,11 +64,9 @@ fn ten_thousand_isolates_start_at_once() {
 }
 
 #[test]
-fn it_finds_what_a_registry_without_a_handover_allows() {
-    for flaw in [Flaw::StaleAfter, Flaw::Rollback] {
-        let broken = (0..1000).filter_map(|seed| run(&Scenario { flaw: Some(flaw), ..Scenario::chaos(seed) }).err());
-        assert!(broken.into_iter().any(|why| why.contains("a duplicate")), "{flaw:?}");
-    }
+fn it_finds_the_duplicates_of_a_restore_without_after() {
+    let mut broken = (0..1000).filter_map(|seed| run(&Scenario { forgets_after: true, ..Scenario::chaos(seed) }).err());
+    assert!(broken.any(|why| why.contains("a duplicate")));
 }
 
 #[test]

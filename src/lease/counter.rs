@@ -4,18 +4,27 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::queue::{Failure, Progress, Queue, Ticket};
-use crate::{ErrorCode, error};
+use super::{RangeAsk, Taken};
+use crate::error::quoted;
+use crate::{Error, error};
 
+/// The last value of every sequence.
+pub const MAX_VALUE: u64 = i64::MAX as u64;
 /// No deployment's `MAX_BATCH` is greater.
-const MAX_RANGE: u64 = 100_000;
+pub const MAX_RANGE: u64 = 100_000;
+/// Demand is sustained from this many calls a second.
+const SUSTAINED: u64 = 50;
+/// A range is then a quarter of a second's calls, which bounds the gap that it can leave, and at most this.
+const MAX_WIDENED: u64 = 1000;
 
-/// A request for `count` values.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
-#[allow(missing_docs)]
-pub struct RangeAsk {
-    pub id: u64,
-    pub count: u64,
+/// Refuses what cannot be a sequence's name.
+pub fn check_name(name: &str) -> Result<&str, Error> {
+    let fits = |(index, byte): (usize, u8)| byte.is_ascii_alphanumeric() || index > 0 && b"_-.:".contains(&byte);
+    if (1..=64).contains(&name.len()) && name.bytes().enumerate().all(fits) {
+        return Ok(name);
+    }
+    let allowed = "a letter or digit, then up to 63 of those or _ - . :";
+    Err(error!(InvalidArgument, "the name must be {allowed}, not {}", quoted(name)))
 }
 
 /// Hands out a sequence's values, rising. It is driven as `queue.rs` describes.
@@ -23,7 +32,7 @@ pub struct RangeAsk {
 pub struct Counter {
     /// An ask is remembered by its count.
     queue: Queue<(), u64>,
-    range_size: u64,
+    range_size: Option<u64>,
     /// The most that the other side gives at once, as far as is known.
     limit: u64,
     /// Fetched and unused, lowest first.
@@ -31,26 +40,34 @@ pub struct Counter {
     left: u64,
     /// Above every value fetched.
     fetched_below: u64,
+    /// Calls a second, in thousandths. Calls that are served together count as one, and the time that they wait is left out.
+    rate: u64,
+    served_ms: u64,
 }
 
 impl Counter {
-    /// One that fetches `range_size` values at a time, or as many as calls are waiting for. `seed` must be random.
-    pub fn new(range_size: u64, seed: u64) -> Self {
-        Self {
-            queue: Queue::new(seed),
-            range_size,
-            limit: MAX_RANGE,
-            ranges: VecDeque::new(),
-            left: 0,
-            fetched_below: 0,
-        }
+    /// One that fetches what calls are waiting for, and at least `range_size` values. Without that it follows the demand.
+    /// It gives no value below `start`. `seed` must be random.
+    pub fn new(range_size: Option<u64>, start: u64, seed: u64) -> Self {
+        let (queue, ranges) = (Queue::new(seed), VecDeque::new());
+        Self { queue, range_size, limit: MAX_RANGE, ranges, left: 0, fetched_below: start, rate: 0, served_ms: 0 }
     }
 
-    /// A whole call, unless it must [`join`](Self::join): to wait, or so that a poll fetches the next range.
+    /// The first step of a call. If it gives no value the call must [`join`](Self::join): to wait, or so that a poll
+    /// fetches the next range.
     pub fn take_now(&mut self, host_unix_ms: u64) -> Option<u64> {
         let now_ms = self.queue.clock.observe(host_unix_ms);
+        if self.queue.has_calls() {
+            return None;
+        }
+        let idle_ms = now_ms - std::mem::replace(&mut self.served_ms, now_ms);
+        self.rate = self.rate * 1000_u64.saturating_sub(idle_ms) / 1000;
+        if self.range() == 1 {
+            // What a burst left over is below the values that other clients have had since.
+            (self.ranges, self.left) = (VecDeque::new(), 0);
+        }
         let fetch_is_due = self.runs_low(1) && self.queue.fetching.may_ask(now_ms);
-        if fetch_is_due || self.queue.has_calls() { None } else { self.take() }
+        if fetch_is_due { None } else { self.take().inspect(|_| self.served(now_ms)) }
     }
 
     /// Queues a call for one value.
@@ -68,46 +85,51 @@ impl Counter {
             self.queue.waiting.pop_front();
             served.push((ticket, value));
         }
+        if !served.is_empty() {
+            self.served(now_ms);
+        }
         self.queue.expire("values came from the sequence");
-        let in_use = !served.is_empty() || self.queue.has_calls();
-        let ask = (in_use && self.runs_low(0) && self.queue.fetching.may_ask(now_ms)).then(|| {
-            let count = self.range_size.max(self.queue.waiting.len() as u64).min(self.limit);
+        let wants_more = self.queue.has_calls() || !served.is_empty() && self.runs_low(0);
+        let ask = (wants_more && self.queue.fetching.may_ask(now_ms)).then(|| {
+            let count = self.range().max(self.queue.waiting.len() as u64).min(self.limit);
             let covers_below = self.queue.waiting.back().map_or(0, |newest| newest.ticket + 1);
             RangeAsk { id: self.queue.fetching.sent(count, covers_below, now_ms), count }
         });
         self.queue.progress(served, ask, None)
     }
 
-    /// Takes in the answer to the ask `ask_id`, however late.
-    pub fn granted(&mut self, ask_id: u64, values: Range<u64>, host_unix_ms: u64) {
-        let Some(ask) = self.queue.fetching.answered(ask_id) else { return };
-        let failure = if values.end.checked_sub(values.start) != Some(ask.asked) {
-            Failure::Transient(error!(Unavailable, "the answer is not the range that was asked for"))
-        } else if values.start < self.fetched_below {
-            // A reply that was overtaken, or replayed, is dropped, so that values only rise.
-            let (first, greatest) = (values.start, self.fetched_below - 1);
-            Failure::Transient(error!(
-                Unavailable,
-                "the sequence gave {first} after {greatest}; if it was restored, raise it with PUT"
-            ))
-        } else {
-            (self.fetched_below, self.left) = (values.end, self.left + ask.asked);
-            self.ranges.push_back(values);
-            return self.queue.succeeded();
-        };
+    /// Takes in what the ask `ask_id` has brought, however late. Past `MAX_BATCH` or the sequence's end, it asks for fewer.
+    pub fn answer(&mut self, ask_id: u64, outcome: Result<Taken, Failure>, host_unix_ms: u64) {
         let now_ms = self.queue.clock.observe(host_unix_ms);
-        self.queue.failed(ask.covers_below, failure, now_ms);
+        let Some(ask) = self.queue.fetching.answered(ask_id) else { return };
+        match outcome.and_then(|taken| self.check(taken, RangeAsk { id: ask_id, count: ask.asked })) {
+            Ok(values) => {
+                (self.fetched_below, self.left) = (values.end, self.left + ask.asked);
+                self.ranges.push_back(values);
+                self.queue.succeeded();
+            }
+            Err(failure) => match failure.error().limit() {
+                Some(limit) if (1..ask.asked).contains(&limit) => self.limit = limit,
+                _ => self.queue.failed(ask.covers_below, failure, now_ms),
+            },
+        }
     }
 
-    /// Takes in that the ask `ask_id` will bring no values.
-    pub fn failed(&mut self, ask_id: u64, failure: Failure, host_unix_ms: u64) {
-        let Some(ask) = self.queue.fetching.answered(ask_id) else { return };
-        if let Some(limit) = stated_limit(&failure).filter(|limit| (1..ask.asked).contains(limit)) {
-            self.limit = limit;
+    /// Its values, if it is a sound answer to `ask`.
+    fn check(&self, taken: Taken, ask: RangeAsk) -> Result<Range<u64>, Failure> {
+        let (first, last) = (taken.first.get(), taken.last.get());
+        let error = if taken.ask != Some(ask.id) {
+            return Err(Failure::replayed());
+        } else if last > MAX_VALUE || last.checked_sub(first) != Some(ask.count - 1) {
+            error!(Unavailable, "the answer is not the range that was asked for")
+        } else if first < self.fetched_below {
+            // A reply that was overtaken is dropped, so that values only rise.
+            let greatest = self.fetched_below - 1;
+            error!(Unavailable, "the sequence gave {first} after {greatest}; if it was restored, raise it with PUT")
         } else {
-            let now_ms = self.queue.clock.observe(host_unix_ms);
-            self.queue.failed(ask.covers_below, failure, now_ms);
-        }
+            return Ok(first..last + 1);
+        };
+        Err(Failure::Transient(error))
     }
 
     fn take(&mut self) -> Option<u64> {
@@ -120,21 +142,19 @@ impl Counter {
         value
     }
 
-    /// Whether less than half a range will be left after `taking` more.
-    fn runs_low(&self, taking: u64) -> bool {
-        2 * self.left.saturating_sub(taking) < self.range_size.min(self.limit)
+    fn served(&mut self, now_ms: u64) {
+        (self.rate, self.served_ms) = (self.rate + 1000, now_ms);
     }
-}
 
-/// The most values to be had at once, if that is why an ask was refused: the Worker's `MAX_BATCH`, or what is left before
-/// the sequence ends. Every release's Worker words these two alike.
-fn stated_limit(failure: &Failure) -> Option<u64> {
-    let Failure::Refused(error) = failure else { return None };
-    let before = match error.code() {
-        ErrorCode::InvalidArgument => "count must be a whole number from 1 to ",
-        ErrorCode::LayoutExhausted => "the sequence ends at 9223372036854775807, and has ",
-        _ => return None,
-    };
-    let rest = error.message().strip_prefix(before)?.as_bytes();
-    crate::Id::from_digits(rest.split(|byte| !byte.is_ascii_digit()).next()?).map(crate::Id::get)
+    /// The fewest values to fetch.
+    fn range(&self) -> u64 {
+        let per_second = self.rate / 1000;
+        let followed = if per_second < SUSTAINED { 1 } else { (per_second / 4).min(MAX_WIDENED) };
+        self.range_size.unwrap_or(followed)
+    }
+
+    /// Whether to fetch ahead, since less than half a range will be left after `taking` more.
+    fn runs_low(&self, taking: u64) -> bool {
+        self.range() > 1 && 2 * self.left.saturating_sub(taking) < self.range().min(self.limit)
+    }
 }

@@ -28,6 +28,10 @@ pub const MAX_AWAY_MS: u64 = 250;
 
 /// A call trusts a fetch that it did not begin for this long, which leaves it time for another.
 pub const TRUST_MS: u64 = 2500;
+/// Calls give up on an object sooner, but a reply as late as this is still worth having.
+pub const OBJECT_MS: u64 = 20_000;
+/// An endpoint answers within 3 s. An open connection keeps a process alive, so it is given little longer.
+pub const ENDPOINT_MS: u64 = 5000;
 /// How long a call that has its answer lingers for a fetch that would die with its request.
 pub const LINGER_MS: u64 = 1000;
 /// The pause after a failed fetch, which doubles up to the next.

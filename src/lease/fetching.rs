@@ -1,18 +1,13 @@
-//! When a fetch may be sent: one in flight, backoff with jitter, and a budget for callers without a token.
+//! When a fetch may be sent: one in flight, and backoff with jitter.
 
 use std::collections::VecDeque;
 
-use super::Ticket;
 use super::deadlines::{FIRST_BACKOFF_MS, MAX_BACKOFF_MS, PATIENCE_MS, TRUST_MS};
 use super::random::Random;
+use super::{MAX_NUMBER, Ticket};
 
-/// Callers without a token cause at most 20 fetches a second, after a burst of 20.
-const ANONYMOUS_GAP_MS: u64 = 50;
-const ANONYMOUS_BURST_MS: u64 = 19 * ANONYMOUS_GAP_MS;
 /// How many unanswered asks are remembered, so that a late reply can be kept.
 const MAX_PENDING: usize = 8;
-/// Ask IDs pass through JavaScript Numbers.
-const ID_LIMIT: u64 = 1 << 53;
 
 /// An ask that has had no answer.
 #[derive(Debug)]
@@ -39,20 +34,12 @@ pub(super) struct Fetching<Asked> {
     flight: Option<Flight>,
     failures: u32,
     quiet_until_ms: u64,
-    anonymous_spent_until_ms: u64,
     pub random: Random,
 }
 
 impl<Asked> Fetching<Asked> {
     pub fn new(seed: u64) -> Self {
-        Self {
-            pending: VecDeque::new(),
-            flight: None,
-            failures: 0,
-            quiet_until_ms: 0,
-            anonymous_spent_until_ms: 0,
-            random: Random(seed),
-        }
+        Self { pending: VecDeque::new(), flight: None, failures: 0, quiet_until_ms: 0, random: Random(seed) }
     }
 
     #[inline]
@@ -67,15 +54,6 @@ impl<Asked> Fetching<Asked> {
         }
     }
 
-    /// Charges a fetch to the callers without a token, if they have one left.
-    pub fn spend_anonymous(&mut self, now_ms: u64) -> bool {
-        let has_one = self.anonymous_spent_until_ms <= now_ms + ANONYMOUS_BURST_MS;
-        if has_one {
-            self.anonymous_spent_until_ms = self.anonymous_spent_until_ms.max(now_ms) + ANONYMOUS_GAP_MS;
-        }
-        has_one
-    }
-
     /// Whether a fetch has just failed, or has gone unanswered for too long.
     #[inline]
     pub fn is_failing(&self, now_ms: u64) -> bool {
@@ -84,7 +62,7 @@ impl<Asked> Fetching<Asked> {
 
     /// Records an ask as sent, and gives it its ID.
     pub fn sent(&mut self, asked: Asked, covers_below: Ticket, now_ms: u64) -> u64 {
-        let (id, is_repeat) = (self.random.below(ID_LIMIT), self.flight.is_some());
+        let (id, is_repeat) = (self.random.below(MAX_NUMBER), self.flight.is_some());
         self.failures += u32::from(is_repeat);
         // A registry too busy to answer in time is not helped by being asked as often again.
         let ends_ms = now_ms + if is_repeat { 2 * PATIENCE_MS } else { PATIENCE_MS };

@@ -3,7 +3,7 @@
 //! A [`Lease`] is a node, a slice of its sequence range and a span of ticks. Two facts make IDs unique, and neither
 //! involves a clock:
 //!
-//! 1. Leases never overlap: `ledger.rs`. The host stores what a grant changed before it answers: `store.rs`.
+//! 1. Leases never overlap: `ledger.rs`. The host stores what a grant changed before it answers: `service/store.rs`.
 //! 2. A holder accepts a lease once, and mints each of its IDs once: `holder/counting.rs`.
 //!
 //! Everything else here is policy, which decides how available IDs are and how true their timestamps. `holder/asking.rs` says
@@ -13,6 +13,8 @@ mod counter;
 pub mod deadlines;
 mod fetching;
 mod holder;
+#[cfg(feature = "serde")]
+pub mod http;
 mod ledger;
 mod placement;
 mod pool;
@@ -20,20 +22,18 @@ mod queue;
 mod random;
 mod registry;
 mod shares;
-#[cfg(feature = "registry")]
+#[cfg(feature = "service")]
 mod stats;
-#[cfg(feature = "registry")]
-pub mod store;
 mod time;
 mod wire;
 
-pub use counter::{Counter, RangeAsk};
+pub use counter::{Counter, MAX_RANGE, MAX_VALUE, check_name};
 pub use holder::{Call, Holder, HolderStats};
 pub use ledger::Ledger;
 pub use pool::{MAX_POOL, Pool};
 pub use queue::{Failure, Progress, Setbacks, Ticket, Wake};
 pub use registry::{Registry, Settings};
-#[cfg(feature = "registry")]
+#[cfg(feature = "service")]
 pub use stats::Stats;
 pub use time::ReferenceClock;
-pub use wire::{Ask, Grant, Lease, MAX_COUNT, PROTOCOL};
+pub use wire::{Ask, Grant, Lease, MAX_COUNT, MAX_NUMBER, PROTOCOL, RangeAsk, Taken};

@@ -18,10 +18,11 @@ impl Pool {
                 quoted(text)
             )
         };
-        let number = |text: &str| Id::from_digits(text.trim_ascii().as_bytes()).map(Id::get).filter(|n| *n <= max);
+        let number = |text: &[u8]| Id::from_digits(text.trim_ascii()).map(Id::get).filter(|n| *n <= max);
         let mut nodes = Vec::new();
-        for part in text.split(',') {
-            let (low, high) = part.split_once('-').unwrap_or((part, part));
+        for part in text.as_bytes().split(|byte| *byte == b',') {
+            let mut ends = part.splitn(2, |byte| *byte == b'-');
+            let (low, high) = (ends.next().unwrap_or(part), ends.next().unwrap_or(part));
             let (low, high) = number(low).zip(number(high)).filter(|(low, high)| low <= high).ok_or_else(invalid)?;
             nodes.extend((low..=high).take(MAX_POOL + 1 - nodes.len()));
         }
@@ -34,11 +35,12 @@ impl Pool {
         Self::new(pairs.take(MAX_POOL + 1).collect())
     }
 
-    fn new(mut nodes: Vec<u64>) -> Result<Self, Error> {
+    fn new(nodes: Vec<u64>) -> Result<Self, Error> {
         if nodes.len() > MAX_POOL {
             return Err(error!(InvalidArgument, "a pool has at most {MAX_POOL} nodes; name fewer"));
         }
-        nodes.sort_unstable();
+        // A heap sorts in a tenth of the code that `sort` takes in wasm.
+        let mut nodes = std::collections::BinaryHeap::from(nodes).into_sorted_vec();
         nodes.dedup();
         Ok(Self(nodes))
     }

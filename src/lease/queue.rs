@@ -15,7 +15,7 @@ use std::ops::Range;
 use super::deadlines::{MAX_AWAY_MS, MAX_POLL_MS, PATIENCE_MS};
 use super::fetching::Fetching;
 use super::time::SteadyClock;
-use crate::{Error, error};
+use crate::{Error, ErrorCode, error};
 
 /// Names a waiting call. Later calls have greater tickets.
 pub type Ticket = u64;
@@ -27,6 +27,21 @@ pub enum Failure {
     Transient(Error),
     /// Asking again at once would not help. The calls that the ask was for fail with this error.
     Refused(Error),
+}
+
+impl Failure {
+    /// Its error.
+    pub fn error(&self) -> &Error {
+        let (Self::Transient(error) | Self::Refused(error)) = self;
+        error
+    }
+
+    pub(super) fn replayed() -> Self {
+        Self::Transient(error!(
+            Unavailable,
+            "the answer was to another request; is it being cached, or is the endpoint older than this client?"
+        ))
+    }
 }
 
 /// What a poll leaves the host to do.
@@ -134,10 +149,12 @@ impl<Call, Asked> Queue<Call, Asked> {
         let expired = self.waiting.partition_point(|waiter| self.awake_ms - waiter.began_awake_ms >= PATIENCE_MS);
         if expired > 0 {
             let error = match &self.last_failure {
-                Some(cause) => error!(Unavailable, "no {missing} within 3 s: {cause}"),
-                None => error!(Unavailable, "no {missing} within 3 s; retry"),
+                // It might have passed, and has not.
+                Some(cause) if cause.code() == ErrorCode::ConfigInvalid => cause.clone(),
+                Some(cause) => error!(Unavailable, "no {missing} within 3 s: {cause}").retry_after(1000),
+                None => error!(Unavailable, "no {missing} within 3 s; retry").retry_after(1000),
             };
-            self.refuse(0..expired, error.retry_after(1000));
+            self.refuse(0..expired, error);
         }
     }
 
@@ -148,9 +165,8 @@ impl<Call, Asked> Queue<Call, Asked> {
 
     /// Takes in that an ask which covered the tickets below `covers_below` has brought nothing.
     pub fn failed(&mut self, covers_below: Ticket, failure: Failure, now_ms: u64) {
-        let (Failure::Transient(error) | Failure::Refused(error)) = &failure;
-        self.fetching.back_off(now_ms, error.retry_after_ms().unwrap_or(0));
-        self.last_failure = Some(error.clone());
+        self.fetching.back_off(now_ms, failure.error().retry_after_ms().unwrap_or(0));
+        self.last_failure = Some(failure.error().clone());
         self.setbacks.failed_fetches += 1;
         if let Failure::Refused(error) = failure {
             self.refuse(0..self.waiting.partition_point(|waiter| waiter.ticket < covers_below), error);

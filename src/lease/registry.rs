@@ -91,9 +91,12 @@ impl Registry {
         if ask.protocol != PROTOCOL {
             return Err(error!(InvalidArgument, "protocol must be {PROTOCOL}, not {}", ask.protocol));
         } else if ask.count > MAX_COUNT {
-            return Err(error!(InvalidArgument, "count must be at most {MAX_COUNT}, not {}", ask.count));
+            return Err(
+                error!(InvalidArgument, "count must be at most {MAX_COUNT}, not {}", ask.count).limited_to(MAX_COUNT)
+            );
         } else if ask.count > most {
-            return Err(error!(InvalidArgument, "{} IDs would take this layout over 30 s; ask for fewer", ask.count));
+            let error = error!(InvalidArgument, "{} IDs would take this layout over 30 s; ask for fewer", ask.count);
+            return Err(error.limited_to(most));
         }
         // A reading outside the layout's life is refused before it can become the reference for good.
         packing.tick_at(host_unix_ms.max(self.clock.unix_ms))?;
@@ -139,8 +142,7 @@ impl Registry {
         let start = ask.from_tick.clamp(now, lead_end + packing.ticks_in(2 * QUICK_MS) + 1);
         // No holder can be further ahead than a lease reaches.
         let from = if ask.from_tick <= now + packing.span(LONG_MS) { start.max(ask.from_tick) } else { start };
-        // Callers without a token get half the backlog, so they cannot take it all.
-        let latest_start = from.max(lead_end) + packing.span(if ask.anonymous { BACKLOG_MS / 2 } else { BACKLOG_MS });
+        let latest_start = from.max(lead_end) + packing.span(BACKLOG_MS);
         let (from, start) = (from.max(*first_tick), start.max(*first_tick));
         Placement { packing, lead_ms: *max_lead_ms, now, from, start, latest_start }
     }

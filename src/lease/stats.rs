@@ -5,7 +5,7 @@ use super::deadlines::LONG_MS;
 use crate::iso8601;
 
 /// How a registry stands, for its operator. The runbook says what each figure means.
-#[derive(Debug, serde::Serialize)]
+#[derive(Debug, Default, serde::Serialize)]
 #[serde(rename_all = "camelCase")]
 #[allow(missing_docs)]
 pub struct Stats {
@@ -21,6 +21,10 @@ pub struct Stats {
     pub batch_backlog_ms: u64,
     pub leased_until: Option<String>,
     pub safe_after: Option<String>,
+    /// These three are for its host to fill in.
+    pub grants: u64,
+    pub refusals: u64,
+    pub storage_bytes: u64,
 }
 
 impl Registry {
@@ -55,6 +59,7 @@ impl Registry {
             batch_backlog_ms: packing.unix_ms_of(first_free).saturating_sub(now_unix_ms),
             leased_until: last_end(0..range).map(time),
             safe_after: last_end(packing.long_part().end..range).max(long_end).map(time),
+            ..Stats::default()
         }
     }
 }

@@ -1,13 +1,15 @@
-//! What holders and the registry say to each other. Old clients live on, so fields may be added but never changed.
+//! What holders and counters ask, and are answered. Old clients live on, so fields may be added but never changed.
 
 use std::ops::Range;
 
 use super::Failure;
 use crate::layout::Tick;
-use crate::{Layout, error};
+use crate::{Id, Layout, error};
 
 /// The version of these messages.
 pub const PROTOCOL: u64 = 1;
+/// The greatest number in a message, since JavaScript would round a greater one.
+pub const MAX_NUMBER: u64 = (1 << 53) - 1;
 /// The most IDs that one ask may cover.
 pub const MAX_COUNT: u64 = 1_000_000;
 
@@ -57,8 +59,6 @@ pub struct Ask {
     pub follows: Option<Lease>,
     /// The standing lease is to be wide enough for `take`, whatever the layout.
     pub takes: bool,
-    /// Only callers without a token are waiting.
-    pub anonymous: bool,
 }
 
 /// The registry's answer. `batch` is a burst for the ask's `count`, and `busy` one of the width asked for.
@@ -86,8 +86,7 @@ impl Grant {
     /// Its layout, if it is a sound answer to the ask `ask_id` of a holder whose layout is `known`.
     pub(super) fn check(&self, ask_id: u64, known: Option<&Layout>) -> Result<Layout, Failure> {
         if self.id != ask_id {
-            let error = error!(Unavailable, "the answer was to another request; is it being cached?");
-            return Err(Failure::Transient(error));
+            return Err(Failure::replayed());
         }
         let layout: Layout = self.layout.parse().map_err(Failure::Refused)?;
         layout.check_mintable().map_err(Failure::Refused)?;
@@ -97,10 +96,11 @@ impl Grant {
                 && (ticks.start < ticks.end && ticks.end <= layout.packing().last_tick() + 1)
         };
         if let Some(known) = known.filter(|known| **known != layout) {
-            Err(Failure::Refused(error!(
+            let error = error!(
                 ConfigInvalid,
                 "the registry's LAYOUT is {layout}, and this holder's is {known}; they must be the same"
-            )))
+            );
+            Err(Failure::Refused(error.of_variable("LAYOUT")))
         } else if self.leases().all(fits) {
             Ok(layout)
         } else {
@@ -108,4 +108,26 @@ impl Grant {
             Err(Failure::Transient(error))
         }
     }
+}
+
+/// A request for `count` values of a sequence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[allow(missing_docs)]
+pub struct RangeAsk {
+    /// Goes into the URL, so that no cache has seen it, and is echoed in the answer.
+    pub id: u64,
+    pub count: u64,
+}
+
+/// The values from `first` to `last` of a sequence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[allow(missing_docs)]
+pub struct Taken {
+    pub first: Id,
+    pub last: Id,
+    /// The `id` of the ask, if it had one.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+    pub ask: Option<u64>,
 }

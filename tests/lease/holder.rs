@@ -26,7 +26,7 @@ fn only_the_first_call_waits() {
 #[test]
 fn calls_that_wait_together_share_an_ask() {
     let mut pair = Pair::new();
-    let tickets = [3, 1, 500].map(|count| pair.holder.join(Call::Ids { count, anonymous: false }, T));
+    let tickets = [3, 1, 500].map(|count| pair.holder.join(Call::Ids(count), T));
     let ask = pair.poll().ask.unwrap();
     assert_eq!((ask.count, pair.poll().ask), (504, None));
     pair.answer(ask);
@@ -39,10 +39,10 @@ fn calls_that_wait_together_share_an_ask() {
 #[test]
 fn a_burst_serves_the_calls_that_it_was_fetched_for_from_its_first_tick() {
     let mut pair = Pair::new();
-    pair.holder.join(Call::Ids { count: 10_000, anonymous: false }, T);
+    pair.holder.join(Call::Ids(10_000), T);
     let ask = pair.poll().ask.unwrap();
     let grant = pair.registry.grant(&ask, T - 1).unwrap();
-    pair.holder.granted(ask.id, Grant { now_unix_ms: T, ..grant }, T);
+    pair.holder.answer(ask.id, Ok(Grant { now_unix_ms: T, ..grant }), T);
     let (_, run) = pair.poll().served.pop().unwrap();
     assert_eq!(unix_ms(run.unwrap().first_id()), T - 1);
 }
@@ -62,7 +62,7 @@ fn a_burst_gets_a_short_wide_lease_which_turns_long_if_the_load_lasts() {
 fn a_holder_that_starts_under_load_outlasts_an_outage() {
     let mut pair = Pair::new();
     for _ in 0..200 {
-        assert!(pair.holder.mint_now(1, false, T).is_none());
+        assert!(pair.holder.mint_now(1, T).is_none());
         pair.holder.join(ONE, T);
     }
     pair.ids(1);
@@ -111,7 +111,7 @@ fn a_refusal_fails_only_the_calls_that_its_ask_was_for() {
     let first = pair.holder.join(ONE, T);
     let ask = pair.poll().ask.unwrap();
     pair.holder.join(ONE, T);
-    pair.holder.failed(ask.id, Failure::Refused(error!(Unauthorized, "no")), T);
+    pair.holder.answer(ask.id, Err(Failure::Refused(error!(Unauthorized, "no"))), T);
     let progress = pair.poll();
     assert_eq!(progress.refused, [(vec![first], error!(Unauthorized, "no"))]);
     assert!(progress.ask.is_none() && progress.wake.is_some(), "the other waits out the backoff");
@@ -123,7 +123,7 @@ fn a_grant_that_comes_twice_is_taken_once() {
     pair.holder.join(ONE, T);
     let ask = pair.poll().ask.unwrap();
     let grant = pair.registry.grant(&ask, T).unwrap();
-    (0..2).for_each(|_| pair.holder.granted(ask.id, grant.clone(), T));
+    (0..2).for_each(|_| pair.holder.answer(ask.id, Ok(grant.clone()), T));
     assert_eq!(pair.holder.stats(T).leases.len(), 1);
 }
 

@@ -1,5 +1,5 @@
 //! Short scenarios for holders, counters and the registry, in virtual time. The simulator mixes them at random.
-#![cfg(feature = "registry")]
+#![cfg(feature = "service")]
 
 mod counter;
 mod holder;

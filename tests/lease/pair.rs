@@ -6,7 +6,7 @@ use edgeflake::{Error, error};
 
 use crate::{T, registry, settings};
 
-pub const ONE: Call = Call::Ids { count: 1, anonymous: false };
+pub const ONE: Call = Call::Ids(1);
 pub const READY: Call = Call::Room { reserved: 0 };
 
 pub struct Pair {
@@ -48,10 +48,9 @@ impl Pair {
 
     pub fn answer(&mut self, ask: Ask) {
         let down = Err(Failure::Transient(error!(Unavailable, "down")));
-        match if self.is_down { down } else { self.registry.grant(&ask, self.now_unix_ms).map_err(Failure::Refused) } {
-            Ok(grant) => self.holder.granted(ask.id, grant, self.reading()),
-            Err(failure) => self.holder.failed(ask.id, failure, self.reading()),
-        }
+        let outcome =
+            if self.is_down { down } else { self.registry.grant(&ask, self.now_unix_ms).map_err(Failure::Refused) };
+        self.holder.answer(ask.id, outcome, self.reading());
         self.asks.push(ask);
         assert!(self.asks.len() < 1000, "a storm of asks");
     }
@@ -60,7 +59,7 @@ impl Pair {
     pub fn call(&mut self, call: Call) -> Result<Served, Error> {
         let (reading, began_unix_ms) = (self.reading(), self.now_unix_ms);
         let at_once = match call {
-            Call::Ids { count, .. } => self.holder.mint_now(count, false, reading).map(|run| run.last_id()),
+            Call::Ids(count) => self.holder.mint_now(count, reading).map(|run| run.last_id()),
             READY => self.holder.is_ready(reading).then_some(0),
             Call::Room { .. } => None,
         };
@@ -86,7 +85,7 @@ impl Pair {
     }
 
     pub fn ids(&mut self, count: u64) -> Served {
-        self.call(Call::Ids { count, anonymous: false }).unwrap()
+        self.call(Call::Ids(count)).unwrap()
     }
 
     /// The last of `count` rising takes, while the clock stands still.

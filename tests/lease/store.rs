@@ -1,6 +1,6 @@
 use edgeflake::ErrorCode;
-use edgeflake::lease::store::{FORMAT, HOME, RETIRED, Store, Stored};
 use edgeflake::lease::{Ask, Grant, Settings};
+use edgeflake::service::store::{FORMAT, HOME, RETIRED, Store, Stored};
 
 use crate::{T, TICK, long, overlap, settings};
 

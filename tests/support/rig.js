@@ -18,11 +18,9 @@ const rig = {
   /** How many more requests the rate limiter allows, or null for no limiter. */
   allowance: null,
   limitedKeys: [],
-  /** Makes the next reading of the clock inside the wasm trap. */
-  trap: false,
-  /** "trap" or "stop": what happens at the reading of the clock that `readingsLeft` counts down to. */
+  /** "trap" or "stop": what happens at the call out of the wasm that `callsLeft` counts down to. */
   fault: null,
-  readingsLeft: 0,
+  callsLeft: 0,
   /** Variables in place of the deployment's, for requests but not for objects. */
   variables: {},
   /** Gives each request a copy of `env`, as a wrapper might. */
@@ -36,18 +34,27 @@ function afterIo() {
 }
 /** Ends the running request or object as the CPU limit does: at once, with no `catch` or `finally`. */
 let stop;
-Date.now = () => {
-  if (rig.fault && rig.readingsLeft-- === 0) {
-    const { fault } = rig;
-    rig.fault = null;
-    if (fault === "stop") stop();
-    throw new WebAssembly.RuntimeError("unreachable");
+Date.now = () => (rig.stoppedAtUnixMs ?? (rig.clock === "running" ? realNow() : lastReading)) + rig.skewMs;
+
+WebAssembly.Instance = class extends WebAssembly.Instance {
+  constructor(module, imports) {
+    const strike = () => {
+      const { fault } = rig;
+      rig.fault = null;
+      // As workerd marks an instance at the CPU limit.
+      new Int32Array(this.exports.memory.buffer)[this.exports.__instance_terminated.value / 4] = 1;
+      // Nothing is left to see the end of its calls.
+      underWay.clear();
+      if (fault === "stop") stop();
+      throw new WebAssembly.RuntimeError("unreachable");
+    };
+    const calls = Object.values(imports).flatMap((functions) => Object.keys(functions).map((name) => [functions, name]));
+    for (const [functions, name] of calls.filter(([, name]) => name.startsWith("__wbg_"))) {
+      const real = functions[name];
+      functions[name] = (...values) => (rig.fault && rig.callsLeft-- === 0 ? strike() : real(...values));
+    }
+    super(module, imports);
   }
-  if (rig.trap) {
-    rig.trap = false;
-    throw new WebAssembly.RuntimeError("unreachable");
-  }
-  return (rig.stoppedAtUnixMs ?? (rig.clock === "running" ? realNow() : lastReading)) + rig.skewMs;
 };
 
 /** When each unanswered call to an object began. No timer fires meanwhile, so a slow machine is no outage. */
@@ -112,11 +119,8 @@ export default {
     if (new URL(request.url).pathname === "/rig") {
       const settings = await request.json();
       if ("allowance" in settings || "variables" in settings) riggedEnv = undefined;
-      const { object = "registry", sql, message } = settings;
-      const toObject = (path, body) =>
-        env.REGISTRY.getByName(object).fetch(`https://object/${path}`, { method: "POST", body });
-      if (sql) return toObject("sql", sql);
-      if (message) return Response.json(await (await toObject("", JSON.stringify(message))).json());
+      const { object = "registry", sql } = settings;
+      if (sql) return env.REGISTRY.getByName(object).fetch("https://object/sql", { method: "POST", body: sql });
       return Response.json(Object.assign(rig, settings));
     }
     riggedEnv ??= {
@@ -126,11 +130,7 @@ export default {
       SEQUENCES: namespace(env.SEQUENCES),
       RATE_LIMITER: rig.allowance === null ? undefined : limiter,
     };
-    stop = () => {
-      // Nothing is left to see the end of its calls.
-      underWay.clear();
-      context.abort();
-    };
+    stop = () => context.abort();
     return worker.fetch(request, rig.copiesEnv ? { ...riggedEnv } : riggedEnv, context);
   },
 };

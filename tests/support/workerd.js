@@ -1,4 +1,6 @@
 import { Agent, request } from "node:http";
+import { connect } from "node:net";
+import { setTimeout } from "node:timers";
 import { fileURLToPath } from "node:url";
 import { assetsService, workerModules } from "../../scripts/lib/workerd.js";
 import { Workerd } from "../../scripts/lib/workerd-process.js";
@@ -41,13 +43,33 @@ export function call(url, { body, ...options } = {}) {
   });
 }
 
+/** Sends a request, and hangs up before the registry can have answered. */
+export function hangUp(url, requestLine) {
+  return new Promise((resolve) => {
+    const socket = connect(new URL(url).port, "127.0.0.1", () => {
+      socket.write(
+        `${requestLine} HTTP/1.1\r\nhost: x\r\nauthorization: Bearer ${TOKEN}\r\ncontent-length: 14\r\n\r\n{"protocol":1}`,
+      );
+      setTimeout(() => socket.resetAndDestroy(), 5);
+    });
+    socket.on("error", () => {}).on("close", resolve);
+  });
+}
+
 /** The services of a deployment: `isolates` copies of the Worker named 0, 1, …, of which the first hosts the objects. */
-export function deployment({ isolates = 1, variables = {}, pool = POOL, rigged = false, page = false } = {}) {
+export function deployment({
+  isolates = 1,
+  variables = {},
+  pool = POOL,
+  rigged = false,
+  page = false,
+  isOpen = true,
+} = {}) {
   const rig = fileURLToPath(new URL("rig.js", import.meta.url));
   const workers = Array.from({ length: isolates }, (_, index) => ({
     name: `${index}`,
     modules: rigged ? { "rig.js": rig, ...workerModules } : workerModules,
-    variables: { ...pool, API_TOKEN: TOKEN, ...variables },
+    variables: { ...pool, API_TOKEN: TOKEN, ...(isOpen && { REQUIRE_TOKEN: "false" }), ...variables },
     services: page ? { ASSETS: "assets" } : {},
     objectsOf: "0",
     address: "127.0.0.1:0",

@@ -12,7 +12,7 @@ const GUARDED = [
 const MINTING = ["/v1/id", "/v1/ids?count=2", "/v1/ulids", "/v1/uuids"];
 
 test("without API_TOKEN the guarded routes are closed, to an empty token too", async (t) => {
-  const { get } = await deploy(t, { variables: { API_TOKEN: " , " } });
+  const { get } = await deploy(t, { variables: { API_TOKEN: " , " }, isOpen: false });
   for (const [method, path] of GUARDED) {
     const { status, json } = await get(path, { method, headers: { authorization: "Bearer " } });
     assert.deepEqual([status, json.code], [403, "FORBIDDEN"]);
@@ -47,14 +47,17 @@ test("any listed token works, nothing else does, and none is logged", async (t) 
   assert.doesNotMatch(server.log, /a-token|next-token/);
 });
 
-test("REQUIRE_TOKEN guards every minting route, warm or not", async (t) => {
-  const { get } = await deploy(t, { variables: { REQUIRE_TOKEN: "True" } });
-  for (const path of MINTING) {
-    assert.equal((await get(path, { headers: authorized })).status, 200);
-    assert.equal((await get(path)).status, 401);
-  }
-  for (const path of ["/healthz", "/v1/decode/1", "/openapi.json"]) assert.equal((await get(path)).status, 200);
-});
+for (const variables of [{}, { REQUIRE_TOKEN: "True" }, { API_TOKEN: "", CLIENT_TOKEN: TOKEN }]) {
+  test(`with ${Object.keys(variables).join(" and ") || "a token"} set, every minting route needs one, warm or not`, async (t) => {
+    const { get } = await deploy(t, { isOpen: false, variables });
+    for (const path of MINTING) {
+      const statuses = [];
+      for (const headers of [{}, authorized, {}]) statuses.push((await get(path, { headers })).status);
+      assert.deepEqual([...statuses, (await get(path, { method: "HEAD" })).status], [401, 200, 401, 401]);
+    }
+    for (const path of ["/healthz", "/v1/decode/1", "/openapi.json"]) assert.equal((await get(path)).status, 200);
+  });
+}
 
 test("CORS_ORIGINS lists who may read answers, errors and preflights", async (t) => {
   const { get } = await deploy(t, { variables: { CORS_ORIGINS: "https://App.example.com/, http://localhost:3000" } });
@@ -80,13 +83,15 @@ test("the rate limiter counts each address without a token, and no caller with o
   assert.deepEqual((await server.rig()).limitedKeys, Array(5).fill("192.0.2.1"));
 });
 
-test("callers without a token cause at most 20 registry calls a second in an isolate, after a burst of 20", async (t) => {
-  const server = await deploy(t, { rigged: true, variables: { MAX_BATCH: "100000" } });
-  const start = Date.now();
-  // Each of these is too large for a standing or a busy lease.
-  for (let nth = 0; nth < 60; nth++) await server.get("/v1/ids?count=17000", { method: "HEAD" });
-  const { objectCalls } = await server.rig();
-  assert.ok(objectCalls > 20 && objectCalls <= 21 + (Date.now() - start) / 50, `${objectCalls}`);
+test("HEAD costs no lease, and a stranger's health checks only one", async (t) => {
+  const server = await deploy(t, { rigged: true, isOpen: false });
+  await server.rig({ clock: "stopped" });
+  const head = (path) => server.get(path, { method: "HEAD", headers: authorized });
+  for (const path of MINTING) assert.equal((await head(path)).headers["content-type"], "application/json");
+  assert.equal((await head("/v1/ids?count=0")).status, 400);
+  assert.equal((await server.rig()).objectCalls, 0);
+  for (let nth = 0; nth < 1000; nth++) assert.equal((await server.get("/healthz")).status, 200);
+  assert.equal((await server.rig()).objectCalls, 1);
 });
 
 test("a change of variables holds from the next request on, whatever its path", async (t) => {

@@ -16,7 +16,7 @@ function bindingTo(url, alter = (send) => send()) {
     calls: 0,
     fetch(address, init) {
       binding.calls++;
-      return alter(() => fetch(url + new URL(address).pathname, init));
+      return alter(() => fetch(address.replace(/.*\/\/[^/]+/, url), init));
     },
   };
   return binding;

@@ -77,7 +77,7 @@ test("npm run selfhost keeps its storage on disk, and its token off it", async (
       url = line.match(/Listening on (http:\S+)/)?.[1];
       if (url) break;
     }
-    const { node } = decode((await call(`${url}/v1/id`)).json.id);
+    const { node } = decode((await call(`${url}/v1/id`, { headers: authorized })).json.id);
     await call(`${url}/v1/sequences/orders`, { method: "PUT", headers: authorized });
     values.push([node, (await call(`${url}/v1/sequences/orders`, { method: "POST", headers: authorized })).json.first]);
     assert.match((await call(url)).headers["content-security-policy"], /wasm-unsafe-eval/);

@@ -35,7 +35,7 @@ test("bad configuration names the variable, and mints nothing", async (t) => {
     for (const path of ["/v1/id", "/v1/id", "/v1/ids?count=2", "/healthz"]) {
       const { status, json } = await call(server.urls[index] + path);
       assert.deepEqual([status, json.code], [500, "CONFIG_INVALID"], `${variable} ${path}`);
-      assert.ok(json.detail.startsWith(`${variable}: `), json.detail);
+      assert.ok(json.variable === variable && json.detail.startsWith(`${variable}: `), json.detail);
     }
   }
   assert.doesNotMatch(server.log, /sécret/);

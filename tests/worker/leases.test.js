@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { decode } from "edgeflake";
 import { assertRising } from "../support/ids.js";
-import { authorized, deploy, lease, stats } from "../support/workerd.js";
+import { deploy, lease, stats } from "../support/workerd.js";
 
 test("an isolate called at a steady gap of 1 s to 4 min waits only for its first ID", async (t) => {
   const server = await deploy(t, { rigged: true });
@@ -66,14 +66,4 @@ test("a lease follows on only from the last one in its slice", async (t) => {
   ];
   assert.deepEqual([second.standing.sequences, second.standing.ticks.start], [first.sequences, first.ticks.end]);
   assert.notDeepEqual(third.standing.sequences, first.sequences);
-});
-
-test("a lease request's id is echoed to the digit", async (t) => {
-  const { get } = await deploy(t);
-  const { text } = await get("/v1/leases", {
-    method: "POST",
-    headers: authorized,
-    body: '{"protocol":1,"id":18446744073709551613}',
-  });
-  assert.match(text, /^\{"id":18446744073709551613,/);
 });

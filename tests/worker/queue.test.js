@@ -17,7 +17,7 @@ test("waiting calls", async (t) => {
     const sent = [];
     const fetch = (address, init) => {
       sent.push(`${init.method} ${address.replace(/.*\/\/[^/]+/, "")}`);
-      return alter(() => globalThis.fetch(address.replace(/.*\/\/[^/]+/, server.url), init));
+      return alter(() => globalThis.fetch(address.replace(/.*\/\/[^/]+/, server.url), init), address);
     };
     return { binding: { fetch, sent }, token: TOKEN };
   }
@@ -47,7 +47,7 @@ test("waiting calls", async (t) => {
       const options = through((send) => faults.shift() ?? send());
       assert.ok((await (kind === "connect" ? connect(options) : sequence({ ...options, name: "shared" })).next()) > 0n);
       assert.equal(options.binding.sent.length, 4);
-      assert.match(options.binding.sent[3], /leases$|count=1000$/);
+      assert.match(options.binding.sent[3], /leases$|count=1$/);
     });
 
     await t.test(`${kind}: a process that was itself stalled still tries`, async (t) => {
@@ -81,12 +81,12 @@ test("waiting calls", async (t) => {
   }
 
   await t.test("a sequence's call ends at its deadline, even while ranges trickle in for others", async () => {
-    const limit = { code: "INVALID_ARGUMENT", detail: 'count must be a whole number from 1 to 1, not "30"' };
+    const limit = { code: "INVALID_ARGUMENT", detail: "too many", limit: 1 };
     let taken = 0;
-    const slow = through(async () => {
+    const slow = through(async (_, address) => {
       if (taken++ === 0) return Response.json(limit, { status: 400 });
       await new Promise((resolve) => setTimeout(resolve, 400));
-      return Response.json({ first: `${taken}`, last: `${taken}` });
+      return Response.json({ first: `${taken}`, last: `${taken}`, ask: Number(address.match(/ask=(\d+)/)[1]) });
     });
     const { next } = sequence({ ...slow, name: "slow", rangeSize: 1 });
     const outcomes = await Promise.allSettled(Array.from({ length: 30 }, next));

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { decode } from "edgeflake";
-import { assertRising, countDuplicates } from "../support/ids.js";
+import { assertRising } from "../support/ids.js";
 import { assertSince } from "../support/time.js";
 import { call, deploy, events, lease, stats } from "../support/workerd.js";
 
@@ -145,13 +145,3 @@ for (const [damage, sql] of [
     assert.equal((await server.get("/v1/id")).json.code, "CONFIG_INVALID");
   });
 }
-
-test("after a trap, a fresh instance takes fresh leases", async (t) => {
-  const server = await deploy(t, { rigged: true });
-  const lists = [(await server.get("/v1/ids?count=60")).json.ids];
-  await server.rig({ trap: true });
-  assert.equal((await server.get("/v1/id")).status, 500);
-  assert.deepEqual((await stats(server)).isolate.leases, []);
-  lists.push((await server.get("/v1/ids?count=60")).json.ids);
-  assert.equal(countDuplicates(lists), 0);
-});

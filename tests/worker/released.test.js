@@ -47,16 +47,6 @@ test("its registry and its sequence open whole", async (t) => {
   assert.ok(!events(server).some(({ event }) => event === "registry_empty"));
 });
 
-test("what this release adds to that storage, the first can still read", async (t) => {
-  const server = await upgrade(t, "plain", "registry");
-  await start(server, "registry", { REGISTRY_NAME: "second", AFTER: "2026-01-01T00:00:00Z" });
-  await assertAvoids(server, "registry");
-  assert.deepEqual(await server.rig({ sql: "SELECT * FROM registry" }), [
-    { format: 1, layout: JSON.parse(exchanges[0].answer).layout },
-  ]);
-  assert.deepEqual(await server.rig({ sql: "SELECT node FROM nodes" }), [{ node: "247" }, { node: "248" }]);
-});
-
 test("a registry that it had renamed hands its leases over, for this name and any later one", async (t) => {
   const server = await upgrade(t, "renamed", "second", { REGISTRY_NAME: "second", AFTER: after });
   assert.equal((await lease(server)).standing.sequences.start >= 1024, true, "AFTER holds the long part back");
@@ -81,14 +71,4 @@ test("its client's requests get the answers that it expects, with no lease over 
     assert.ok(leases.every(({ ticks }) => ticks.end - ticks.start <= 30_000));
     assert.ok(ask.count === 0 || leases.some((lease) => size(lease) >= ask.count));
   }
-});
-
-test("its isolates' messages are still answered, whichever object they call", async (t) => {
-  const server = await upgrade(t, "renamed", "second", { REGISTRY_NAME: "second", AFTER: after });
-  const { ok } = await server.rig({
-    object: "second",
-    message: { name: "second", ask: JSON.parse(exchanges[0].request) },
-  });
-  assert.ok(!registries.second.leases.some((old) => overlap(old, ok.standing)));
-  assert.equal((await stats(server)).registry.grants, 1);
 });

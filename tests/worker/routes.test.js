@@ -156,6 +156,7 @@ test("routes", async (t) => {
         '{"protocol":2}',
         '{"protocol":"1"}',
         '{"protocol":1,"count":-1}',
+        '{"protocol":1,"id":9007199254740992}',
         '{"protocol":1,"count":1000001}',
       ].map((body) => ["/v1/leases", 400, "INVALID_ARGUMENT", /./, post(body)]),
       ["/v1/leases", 413, "TOO_LARGE", /4096/, post(" ".repeat(4097))],

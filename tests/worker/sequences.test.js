@@ -30,9 +30,9 @@ test("sequences", async (t) => {
     await json("PUT", "end", '{"start":"9223372036854775801"}');
     assert.deepEqual(await json("POST", "end?count=4"), { first: "9223372036854775801", last: "9223372036854775804" });
     assert.equal((await json("POST", "end?count=4")).code, "LAYOUT_EXHAUSTED");
-    const values = client("end");
+    const values = client("end", { rangeSize: 1000 });
     for (const last of "567") assert.equal(await values.nextString(), `922337203685477580${last}`);
-    await assert.rejects(values.next(), refusal("LAYOUT_EXHAUSTED"));
+    await assert.rejects(values.next(), { ...refusal("LAYOUT_EXHAUSTED"), limit: 0 });
     assert.equal((await json("GET", "end")).next, null);
   });
 
@@ -47,6 +47,29 @@ test("sequences", async (t) => {
     ];
     for (const request of requests) assert.equal((await json(...request)).code, "INVALID_ARGUMENT", `${request}`);
     assert.equal((await json("GET", "orders")).next, "5000");
+  });
+
+  await t.test("at a few a second, go on one by one from client to client", async () => {
+    const [first, second] = [client("quiet", { start: 1000 }), client("quiet", { start: 1000 })];
+    const values = [];
+    for (const { next } of [first, first, second, first, client("quiet"), second]) values.push(await next());
+    assert.deepEqual(values, [1000n, 1001n, 1002n, 1003n, 1004n, 1005n]);
+  });
+
+  await t.test("get past a cache, and refuse one that ignores the query", async () => {
+    const [cache, options] = [new Map(), { token: TOKEN, name: "cached", start: 1 }];
+    const behind = (keyOf) => ({
+      async fetch(address, init) {
+        const { pathname, search } = new URL(address);
+        const key = keyOf(pathname, search);
+        if (!cache.has(key)) cache.set(key, await (await fetch(server.url + pathname + search, init)).text());
+        return new Response(cache.get(key));
+      },
+    });
+    const first = (keyOf) => sequence({ ...options, binding: behind(keyOf) }).next();
+    const [byUrl, byPath] = [(path, query) => path + query, (path) => path];
+    assert.deepEqual([await first(byUrl), await first(byUrl), await first(byPath)], [1n, 2n, 3n]);
+    await assert.rejects(first(byPath), refusal("UNAVAILABLE", /cached/));
   });
 
   await t.test("the client shrinks a range that is past MAX_BATCH", async () => {

@@ -11,7 +11,7 @@ import { holdTimers, stopClock } from "../support/time.js";
 import { call, deploy, deployment, TOKEN, Workerd } from "../support/workerd.js";
 
 const file = (path) => fileURLToPath(new URL(path, import.meta.url));
-const built = ["worker.js", "worker.wasm", "testing.js", "core.wasm"];
+const built = ["worker.js", "embedded.wasm", "testing.js", "core.wasm"];
 const modules = {
   "rig.js": file("../support/rig.js"),
   "index.js": file("fixtures/shop.js"),

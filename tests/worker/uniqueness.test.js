@@ -1,12 +1,10 @@
 import assert from "node:assert/strict";
-import { connect as connectSocket } from "node:net";
 import { test } from "node:test";
-import { setTimeout } from "node:timers";
 import { decode } from "edgeflake";
 import { connect } from "edgeflake/client";
 import { assertRising, countDuplicates, refusal, seeded } from "../support/ids.js";
 import { holdTimers } from "../support/time.js";
-import { call, deploy, TOKEN } from "../support/workerd.js";
+import { call, deploy, hangUp, TOKEN } from "../support/workerd.js";
 
 test("16 isolates on the one machine 7/23 give a million distinct IDs through SIGKILL", async (t) => {
   const server = await deploy(t, { isolates: 16, rigged: true });
@@ -56,19 +54,6 @@ test("leases given before SIGKILL are not given again, even when the clock comes
   }
   assert.equal(countDuplicates(lists), 0);
 });
-
-/** Sends a request, and hangs up before the registry can have answered. */
-function hangUp(url, requestLine) {
-  return new Promise((resolve) => {
-    const socket = connectSocket(new URL(url).port, "127.0.0.1", () => {
-      socket.write(
-        `${requestLine} HTTP/1.1\r\nhost: x\r\nauthorization: Bearer ${TOKEN}\r\ncontent-length: 14\r\n\r\n{"protocol":1}`,
-      );
-      setTimeout(() => socket.resetAndDestroy(), 5);
-    });
-    socket.on("error", () => {}).on("close", resolve);
-  });
-}
 
 test("40 clients and 4 isolates share one node through SIGKILL, an unreachable registry and callers that hang up", async (t) => {
   const server = await deploy(t, { isolates: 4, rigged: true });

@@ -5,9 +5,13 @@
 
 pub mod ascii;
 mod batch;
+#[cfg(feature = "service")]
+pub mod host;
+mod plain;
 
 pub use batch::Batch;
 use edgeflake::Error;
+pub use plain::from_js;
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
@@ -30,8 +34,15 @@ impl From<Thrown> for JsValue {
         set("refused", error.code().as_str().into());
         set("message", error.message().into());
         set("retryAfterMs", error.retry_after_ms().map(|ms| ms as f64).into());
+        set("limit", error.limit().map(|limit| limit as f64).into());
+        set("variable", error.variable().into());
         refusal.into()
     }
+}
+
+/// A property, or `undefined`.
+pub fn property(object: &JsValue, key: &str) -> JsValue {
+    js_sys::Reflect::get(object, &key.into()).unwrap_or_default()
 }
 
 /// A plain JavaScript value: objects for structs and maps, and `null` for `None`.

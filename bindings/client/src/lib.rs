@@ -1,13 +1,14 @@
-//! The wasm behind `edgeflake/client`, which the Worker's includes. `js/src/client/queue.ts` owns the timers and fetches.
+//! The wasm behind `edgeflake/client`, which that of `edgeflake/worker` includes. `js/src/client/queue.ts` owns the timers and fetches.
 
+#[cfg(feature = "http")]
+mod http;
 mod progress;
 
-use edgeflake::lease::{self, Call, Failure};
+use edgeflake::lease::{self, Call};
 use edgeflake::machine::Run;
-use edgeflake::{Clock, Error, ErrorCode, Id, SystemClock, error};
+use edgeflake::{Clock, SystemClock};
 use edgeflake_bridge::{Batch, Thrown, to_js};
 use js_sys::BigUint64Array;
-use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
 fn now_unix_ms() -> u64 {
@@ -26,13 +27,14 @@ impl Holder {
     }
 
     /// The next ID, unless the call must join the queue.
-    pub fn next(&mut self, anonymous: bool) -> Option<i64> {
-        self.0.mint_now(1, anonymous, now_unix_ms()).map(|run| run.first_id() as i64)
+    #[wasm_bindgen(js_name = next)]
+    pub fn next_id(&mut self) -> Option<i64> {
+        self.0.mint_now(1, now_unix_ms()).map(|run| run.first_id() as i64)
     }
 
     /// Fills `batch`, which holds `count`, unless the call must join the queue.
-    pub fn fill(&mut self, batch: &Batch, count: u32, anonymous: bool) -> bool {
-        self.0.mint_now(count.into(), anonymous, now_unix_ms()).map(|run| batch.write(run, 0)).is_some()
+    pub fn fill(&mut self, batch: &Batch, count: u32) -> bool {
+        self.0.mint_now(count.into(), now_unix_ms()).map(|run| batch.write(run, 0)).is_some()
     }
 
     #[wasm_bindgen(js_name = isReady)]
@@ -46,8 +48,8 @@ impl Holder {
 
     /// It is served a bigint for a count of 1, and else a `BigUint64Array`.
     #[wasm_bindgen(js_name = joinForIds)]
-    pub fn join_for_ids(&mut self, count: u32, anonymous: bool) -> f64 {
-        self.0.join(Call::Ids { count: count.into(), anonymous }, now_unix_ms()) as f64
+    pub fn join_for_ids(&mut self, count: u32) -> f64 {
+        self.0.join(Call::Ids(count.into()), now_unix_ms()) as f64
     }
 
     /// For `ready`, and for `reserve`, which is that for `reserved` more IDs.
@@ -69,17 +71,6 @@ impl Holder {
         }))
     }
 
-    pub fn granted(&mut self, ask_id: f64, body: JsValue) {
-        match serde_wasm_bindgen::from_value(body) {
-            Ok(grant) => self.0.granted(ask_id as u64, grant, now_unix_ms()),
-            Err(_) => self.0.failed(ask_id as u64, unreadable("lease"), now_unix_ms()),
-        }
-    }
-
-    pub fn failed(&mut self, ask_id: f64, transient: bool, code: &str, message: &str, retry_after_ms: Option<f64>) {
-        self.0.failed(ask_id as u64, failure(transient, code, message, retry_after_ms), now_unix_ms());
-    }
-
     /// As `LeasedStats` in `leased.ts`, with its three counts in `setbacks`.
     pub fn stats(&mut self) -> Result<JsValue, Thrown> {
         let stats = self.0.stats(now_unix_ms());
@@ -89,19 +80,13 @@ impl Holder {
 
 /// [`lease::Counter`], on the host's clock.
 #[wasm_bindgen]
-pub struct Counter(lease::Counter);
-
-#[derive(Deserialize)]
-struct Taken {
-    first: Id,
-    last: Id,
-}
+pub struct Counter(#[wasm_bindgen(skip)] pub lease::Counter);
 
 #[wasm_bindgen]
 impl Counter {
     #[wasm_bindgen(constructor)]
-    pub fn new(range_size: u32, seed: u64) -> Self {
-        Self(lease::Counter::new(range_size.into(), seed))
+    pub fn new(range_size: Option<u32>, start: u64, seed: u64) -> Self {
+        Self(lease::Counter::new(range_size.map(Into::into), start, seed))
     }
 
     /// The next value, unless the call must join the queue.
@@ -117,30 +102,4 @@ impl Counter {
     pub fn poll(&mut self, woke_ms: Option<f64>) -> Result<JsValue, Thrown> {
         Ok(progress::to_js(self.0.poll(woke_ms.map(|ms| ms as u64), now_unix_ms()), JsValue::from))
     }
-
-    pub fn granted(&mut self, ask_id: f64, body: JsValue) {
-        match serde_wasm_bindgen::from_value(body) {
-            Ok(Taken { first, last }) if last.get() < 1 << 63 => {
-                self.0.granted(ask_id as u64, first.get()..last.get() + 1, now_unix_ms());
-            }
-            _ => self.0.failed(ask_id as u64, unreadable("range"), now_unix_ms()),
-        }
-    }
-
-    pub fn failed(&mut self, ask_id: f64, transient: bool, code: &str, message: &str, retry_after_ms: Option<f64>) {
-        self.0.failed(ask_id as u64, failure(transient, code, message, retry_after_ms), now_unix_ms());
-    }
-}
-
-/// It may have been emptied or cut short on the way, so it is worth asking again.
-fn unreadable(what: &str) -> Failure {
-    Failure::Transient(error!(Unavailable, "the answer is not a {what}; is the URL that of an Edgeflake Worker?"))
-}
-
-fn failure(transient: bool, code: &str, message: &str, retry_after_ms: Option<f64>) -> Failure {
-    let mut error = Error::new(ErrorCode::from_name(code).unwrap_or(ErrorCode::Unavailable), format_args!("{message}"));
-    if let Some(ms) = retry_after_ms {
-        error = error.retry_after(ms as u64);
-    }
-    if transient { Failure::Transient(error) } else { Failure::Refused(error) }
 }

@@ -19,7 +19,7 @@ export function connect(options: ConnectOptions): LeasedIds {
   return leasedIds(() => holder, endpoint);
 }
 
-/** A client of a named counter. It fetches its next range when half of one is left, and does no I/O until its first call. */
+/** A client of a named counter. It does no I/O until its first call. */
 export function sequence(options: SequenceOptions): Sequence {
   return counter(wasm, Counter, new Endpoint(options, COUNTER_KEYS), options);
 }

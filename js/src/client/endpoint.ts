@@ -1,9 +1,11 @@
-// One request to a deployed Worker, and what its failure means.
+// One request to a deployed Worker.
 
+import type { Counter, Holder } from "#wasm/client/glue.js";
 import { checkOptions, invalid } from "../arguments.js";
 import { checkExclusive, snapshotDanger } from "../copies.js";
-import { EdgeflakeError, type ErrorCode } from "../error.js";
+import { EdgeflakeError } from "../error.js";
 import { inWorkerd } from "../host.js";
+import { parseJson } from "../json.js";
 import type { Ask, Outcome, Supplier } from "./queue.js";
 import type { Counters } from "./sequence.js";
 
@@ -22,20 +24,13 @@ export interface ConnectOptions {
 }
 
 const KEYS = ["url", "binding", "token", "waitUntil", "exclusive"];
-/** The Worker answers within 3 s. An open connection keeps a process alive, so it is given little longer. */
+/** As `ENDPOINT_MS` in `deadlines.rs`. */
 const TIMEOUT_MS = 5000;
-const CODES: Record<number, ErrorCode[]> = {
-  400: ["INVALID_ARGUMENT"],
-  401: ["UNAUTHORIZED"],
-  403: ["FORBIDDEN"],
-  404: ["NOT_FOUND"],
-  500: ["CONFIG_INVALID", "LAYOUT_EXHAUSTED", "CLOCK_BEFORE_EPOCH"],
-};
 
 const sharedStates = new WeakMap<object, Map<string, unknown>>();
 
 /** @internal */
-export class Endpoint implements Supplier, Counters {
+export class Endpoint implements Supplier<Holder>, Counters<Counter> {
   readonly #base: string;
   readonly #binding: ConnectOptions["binding"];
   readonly #token: string;
@@ -85,62 +80,36 @@ export class Endpoint implements Supplier, Counters {
     }
   }
 
-  fetch(ask: Ask): Promise<Outcome> {
-    return this.#send("POST", "/v1/leases", ask);
+  fetch(ask: Ask): Promise<Outcome<Holder>> {
+    return this.#send(ask, "/v1/leases", ask);
   }
 
-  raise(name: string, start: bigint): Promise<Outcome> {
-    return this.#send("PUT", `/v1/sequences/${name}`, { start: `${start}` });
+  range(name: string, start: bigint | undefined, ask: Ask): Promise<Outcome<Counter>> {
+    const from = start === undefined ? "" : `&start=${start}`;
+    return this.#send(ask, `/v1/sequences/${name}?ask=${ask.id}${from}&count=${ask.count}`, {});
   }
 
-  take(name: string, count: number): Promise<Outcome> {
-    return this.#send("POST", `/v1/sequences/${name}?count=${count}`, {});
-  }
-
-  async #send(method: string, path: string, body: unknown): Promise<Outcome> {
+  async #send({ id }: Ask, path: string, body: unknown): Promise<Outcome<Holder | Counter>> {
     const controller = new AbortController();
     const timer: unknown = setTimeout(() => controller.abort(), TIMEOUT_MS);
     (timer as { unref?(): void }).unref?.();
     try {
       const response: Response = await (this.#binding ?? globalThis).fetch(this.#base + path, {
-        method,
+        method: "POST",
         headers: { authorization: `Bearer ${this.#token}`, "content-type": "application/json" },
         body: JSON.stringify(body),
         redirect: "manual",
         signal: controller.signal,
       });
-      const parsed = parse(await response.text());
-      return response.ok ? { body: parsed } : this.#refusal(response.status, parsed);
+      const parsed = parseJson(await response.text());
+      return (machine) => machine.fetched(id, this.#base, response.status, parsed);
     } catch (thrown) {
       const { message, cause } = Object(thrown);
       const reason = controller.signal.aborted ? "it did not answer in time" : cause?.message || cause?.code || message;
-      return { error: new EdgeflakeError("UNAVAILABLE", `${this.#base} was not reached: ${reason}`), transient: true };
+      return (machine) => machine.fetched(id, this.#base, undefined, `${reason}`);
     } finally {
       clearTimeout(timer as number);
     }
-  }
-
-  #refusal(status: number, problem: unknown): Outcome {
-    const { code, detail, retryAfterMs } = Object(problem);
-    // A 400 that is not the Worker's own comes from something on the way, since these requests are well formed.
-    const known = CODES[status]?.find((known) => known === code || (status > 400 && status < 500));
-    const transient = !known && (status >= 500 || [400, 408, 429].includes(status));
-    const message =
-      typeof detail === "string" ? detail : `${this.#base} answered ${status}; is that an Edgeflake Worker's URL?`;
-    const error = new EdgeflakeError(
-      known ?? "UNAVAILABLE",
-      message,
-      Number.isFinite(retryAfterMs) ? retryAfterMs : undefined,
-    );
-    return { error, transient };
-  }
-}
-
-function parse(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
   }
 }
 

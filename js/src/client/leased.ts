@@ -1,3 +1,4 @@
+import type * as glue from "#wasm/embedded/glue.js";
 import { checkInteger } from "../arguments.js";
 import type { Holder } from "./holder.js";
 import { type Supplier, singles } from "./queue.js";
@@ -41,7 +42,7 @@ export interface LeasedStats {
 export const checkCount = (count: number): number => checkInteger("count", count, 0, 1_000_000);
 
 /** @internal */
-export function leasedIds(holder: () => Holder, supplier: Supplier): LeasedIds {
+export function leasedIds<M extends glue.Holder>(holder: () => Holder<M>, supplier: Supplier<M>): LeasedIds {
   const batch = async (count: number) => holder().batch(supplier, checkCount(count));
   return {
     ...singles(() => holder().next(supplier)),

@@ -10,8 +10,6 @@ import type { Outcome } from "./queue.js";
 /** @internal */
 export interface Polled {
   poll(wokeMs: number | undefined): Progress;
-  granted(askId: number, body: unknown): void;
-  failed(askId: number, transient: boolean, code: string, message: string, retryAfterMs: number | undefined): void;
 }
 
 /** @internal */
@@ -85,13 +83,9 @@ export class Machine<M extends Polled, Call extends Waiting<M>> {
     }
   }
 
-  answer(askId: number, outcome: Outcome): void {
+  answer(outcome: Outcome<M>): void {
     try {
-      this.#wasm.run(() => {
-        if (!outcome.error) return this.get().granted(askId, outcome.body);
-        const { code, message, retryAfterMs } = outcome.error;
-        this.get().failed(askId, outcome.transient, code, message, retryAfterMs);
-      });
+      this.#wasm.run(() => outcome(this.get()));
     } catch {
       // After a trap the next poll starts a fresh machine, which asks again.
     }

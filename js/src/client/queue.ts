@@ -1,13 +1,12 @@
 // The timers and promises of the calls that wait on a holder or a counter. `src/lease/queue.rs` decides.
 
-import type { EdgeflakeError } from "../error.js";
 import { inWorkerd } from "../host.js";
 import type { Instance } from "../instance.js";
 import { type Nap, nap } from "../sleep.js";
 import { Machine, type Polled, type Waiting } from "./machine.js";
 
-/** What a fetch brought. After a transient error it is worth asking again at once. */
-export type Outcome = { body: unknown; error?: never } | { error: EdgeflakeError; transient: boolean };
+/** Tells a holder or a counter what a fetch brought. It is called within the instance's `run`. */
+export type Outcome<M> = (machine: M) => void;
 
 export interface Ask {
   id: number;
@@ -15,9 +14,9 @@ export interface Ask {
 }
 
 /** The other side. In a Worker it belongs to one request, so each call brings its own. */
-export interface Supplier {
+export interface Supplier<M> {
   /** Never rejects. */
-  fetch(ask: Ask): Promise<Outcome>;
+  fetch(ask: Ask): Promise<Outcome<M>>;
   /** Keeps `work` going after its request has ended, and says whether it could. */
   keepAlive(work: Promise<unknown>): boolean;
 }
@@ -38,7 +37,7 @@ interface Call<M> extends Waiting<M> {
  * there it is the calls made in one go, and they fetch their outcomes on their own timer.
  */
 interface Group<M> {
-  supplier: Supplier;
+  supplier: Supplier<M>;
   /** How many are yet to be told their outcome. */
   open: number;
   /** Those of them that have one. */
@@ -66,7 +65,7 @@ export class Queue<M extends Polled> {
   }
 
   /** @param join Puts the call in a machine's queue, and gives its ticket. */
-  wait<T>(supplier: Supplier, join: (machine: M) => number, onServed?: (values: never) => T): Promise<T> {
+  wait<T>(supplier: Supplier<M>, join: (machine: M) => number, onServed?: (values: never) => T): Promise<T> {
     this.#group ??= this.#newGroup(supplier);
     const group = this.#group;
     return new Promise((resolve, reject) => {
@@ -81,7 +80,7 @@ export class Queue<M extends Polled> {
     });
   }
 
-  #newGroup(supplier: Supplier): Group<M> {
+  #newGroup(supplier: Supplier<M>): Group<M> {
     const group: Group<M> = {
       supplier,
       open: 0,
@@ -125,7 +124,7 @@ export class Queue<M extends Polled> {
   async #fetch(group: Group<M>, ask: Ask): Promise<void> {
     const outcome = await group.supplier.fetch(ask);
     group.ownFetch = undefined;
-    this.machine.answer(ask.id, outcome);
+    this.machine.answer(outcome);
     if (group.open > 0) this.#step(group);
   }
 }

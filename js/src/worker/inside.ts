@@ -1,18 +1,41 @@
 // `ids` and `sequence`, for the user's own Worker, which find their bindings and `waitUntil` for themselves.
 
 import { env, waitUntil } from "cloudflare:workers";
-import { Counter } from "#wasm/worker/glue.js";
+import { Counter, Deployment, type Holder as WasmHolder } from "#wasm/embedded/glue.js";
 import { checkOptions } from "../arguments.js";
+import { Holder } from "../client/holder.js";
 import { type LeasedIds, leasedIds } from "../client/leased.js";
-import type { Outcome } from "../client/queue.js";
+import { singles } from "../client/queue.js";
 import { COUNTER_KEYS, type CounterOptions, type Counters, counter, type Sequence } from "../client/sequence.js";
-import type { EdgeflakeError } from "../error.js";
-import { type Deployment, deploymentOf, latestDeployment } from "./deployment.js";
-import { fetchLease } from "./leasing.js";
-import { call } from "./objects.js";
+import { call } from "./call.js";
 import { wasm } from "./runtime.js";
-import { type Counted, type Order, rangeOf } from "./sequence.js";
-import { PREFIX } from "./variables.js";
+
+/** What an isolate keeps between requests. */
+interface Isolate {
+  /** To call within `wasm.run`. */
+  deployment: () => Deployment;
+  location: string | undefined;
+  holder: Holder<WasmHolder>;
+}
+
+let latest: Isolate;
+let isStale = true;
+
+/** Every call begins here, and throws under bad variables. */
+function isolate(): Isolate {
+  if (!isStale) return latest;
+  const deployment = wasm.keep(() => new Deployment(env));
+  const location = wasm.run(() => deployment().location());
+  latest = { deployment, location, holder: new Holder(wasm, (floor, seed) => deployment().holder(floor, seed)) };
+  isStale = false;
+  return latest;
+}
+
+/** Each fetch looks at the variables again. If they have changed, the next call starts over. */
+function isolateForFetch(): Isolate {
+  isStale ||= !wasm.run(() => latest.deployment().isCurrent(env));
+  return latest;
+}
 
 function keepAlive(work: Promise<unknown>): boolean {
   try {
@@ -23,30 +46,23 @@ function keepAlive(work: Promise<unknown>): boolean {
   }
 }
 
-/** Each fetch reads the variables again, which is how a change is noticed. */
-async function deployed(fetch: (deployment: Deployment) => Promise<Outcome>): Promise<Outcome> {
-  try {
-    return fetch(deploymentOf(env, PREFIX));
-  } catch (error) {
-    return { error: error as EdgeflakeError, transient: false };
-  }
-}
-
-export const ids: LeasedIds = leasedIds(() => (latestDeployment() ?? deploymentOf(env, PREFIX)).holder, {
+export const ids: LeasedIds = leasedIds(() => isolate().holder, {
   keepAlive,
-  fetch: (ask) => deployed((deployment) => fetchLease(env, deployment, ask)),
+  async fetch(ask) {
+    const [{ deployment, location }, sentUnixMs] = [isolateForFetch(), Date.now()];
+    const reply = await call(env, ["Registry", "registry"], { name: "registry", ask }, location);
+    return (holder) => deployment().leased(holder, ask.id, sentUnixMs, reply);
+  },
 });
 
 const states = new Map<string, unknown>();
-const send = (name: string, order: Order) =>
-  deployed((deployment) => call(env, deployment, ["SEQUENCES", name], order));
 
-const counters: Counters = {
+const counters: Counters<Counter> = {
   keepAlive,
-  raise: (name, start) => send(name, { start: `${start}` }),
-  async take(name, count) {
-    const outcome = await send(name, { take: count });
-    return outcome.error ? outcome : { body: rangeOf(outcome.body as Counted, count) };
+  async range(name, start, { id, count }) {
+    const { deployment, location } = isolateForFetch();
+    const reply = await call(env, ["Sequence", name], { start: start?.toString(), take: count }, location);
+    return (counter) => deployment().counted(counter, id, count, reply);
   },
   state<T>(key: string, create: () => T): T {
     if (!states.has(key)) states.set(key, create());
@@ -56,5 +72,6 @@ const counters: Counters = {
 
 export function sequence(options: CounterOptions): Sequence {
   checkOptions(options, COUNTER_KEYS);
-  return counter(wasm, Counter, counters, options);
+  const { next } = counter(wasm, Counter, counters, options);
+  return singles(() => isolate() && next());
 }

@@ -1,5 +1,5 @@
-import { __wbg_reset_state, initSync } from "#wasm/worker/glue.js";
-import load from "#wasm/worker/worker.wasm";
+import load from "#wasm/embedded/embedded.wasm";
+import { __wbg_reset_state, initSync } from "#wasm/embedded/glue.js";
 import { Instance } from "../instance.js";
 
 /** The isolate's one instance, for its requests and its objects. A fresh one has no leases, and opens storage again. */

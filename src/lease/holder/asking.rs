@@ -71,11 +71,10 @@ impl Holder {
         let turn_ids = self.packing.sequence_count().saturating_mul(self.packing.span(TURN_MS));
         let limit = self.layout.as_ref().map_or(FIRST_JOINED_IDS, |_| turn_ids.min(MAX_COUNT));
         let (mut count, mut reserving, mut covers_below) = (0, 0, 0);
-        let mut anonymous = self.latest_anonymous || self.queue.has_calls();
         for waiter in &self.queue.waiting {
             match waiter.call.0 {
-                Call::Ids { count: more, .. } if count > 0 && count + more > limit => break,
-                Call::Ids { count: more, .. } => count += more,
+                Call::Ids(more) if count > 0 && count + more > limit => break,
+                Call::Ids(more) => count += more,
                 Call::Room { reserved } => {
                     reserving += reserved;
                     if !self.has_room(reserved, now_ms) {
@@ -83,11 +82,10 @@ impl Holder {
                     }
                 }
             }
-            anonymous &= matches!(waiter.call.0, Call::Ids { anonymous: true, .. });
             covers_below = waiter.ticket + 1;
         }
         let [standing, burst] = self.wishes(reserving, now_ms);
-        if count + standing.width + burst.width == 0 || anonymous && !self.queue.fetching.spend_anonymous(now_ms) {
+        if count + standing.width + burst.width == 0 {
             return None;
         }
         let follows = self.leases.to_follow(standing.width).filter(|_| standing.width > 0).cloned();
@@ -105,7 +103,6 @@ impl Holder {
             busy: burst.width,
             busy_ms: burst.span_ms,
             from_tick: self.layout.as_ref().map_or(0, |_| self.packing.tick_of(self.last_id) + 1),
-            anonymous,
         })
     }
 }

@@ -27,7 +27,7 @@ use crate::{Layout, error};
 #[allow(missing_docs)]
 pub enum Call {
     /// At least one ID.
-    Ids { count: u64, anonymous: bool },
+    Ids(u64),
     /// Room for [`Holder::take`] to give 100,000 IDs during the next 30 s, and `reserved` more within the lead.
     Room { reserved: u64 },
 }
@@ -69,8 +69,6 @@ pub struct Holder {
     /// Wishes that the registry has answered, and the positions at which each answer stands.
     answers: Vec<(Wish, Range<Tick>)>,
     renew_percent: u64,
-    /// Whether the latest call came without a token, and so who pays for a fetch in the background.
-    latest_anonymous: bool,
 }
 
 impl Holder {
@@ -89,15 +87,14 @@ impl Holder {
             last_id: floor,
             demand: Demand::default(),
             answers: Vec::new(),
-            latest_anonymous: false,
         }
     }
 
     /// The first step of a call for IDs. If it gives none the call must [`join`](Self::join): to wait, or so that a poll
     /// fetches a lease.
     #[inline]
-    pub fn mint_now(&mut self, count: u64, anonymous: bool, host_unix_ms: u64) -> Option<Run> {
-        let now_ms = self.arrive(count, anonymous, host_unix_ms);
+    pub fn mint_now(&mut self, count: u64, host_unix_ms: u64) -> Option<Run> {
+        let now_ms = self.arrive(count, host_unix_ms);
         if self.has_to_ask(now_ms) {
             return None;
         }
@@ -110,7 +107,7 @@ impl Holder {
     pub fn join(&mut self, call: Call, host_unix_ms: u64) -> Ticket {
         if let Call::Room { .. } = call {
             self.demand.takes = true;
-            self.arrive(0, false, host_unix_ms);
+            self.arrive(0, host_unix_ms);
         }
         self.queue.join((call, self.last_id), host_unix_ms)
     }
@@ -139,7 +136,7 @@ impl Holder {
         let (reach, mut index) = (Reach { usual, large: self.large_reach(now_ms), batch: Tick::MAX }, 0);
         while let Some(&Waiter { ticket, call: (call, id), began_ms, .. }) = self.queue.waiting.get(index) {
             let served = match call {
-                Call::Ids { count, .. } => {
+                Call::Ids(count) => {
                     let first = fetched.filter(|(below, _)| ticket < *below).map_or(Tick::MAX, |(_, first)| first);
                     let run = self.leases.mint(count, Floor { id, tick: self.floor(began_ms).tick.min(first) }, reach);
                     run.map(|run| (self.unix_ms_of(run.last_id()), Some(run)))
@@ -156,25 +153,25 @@ impl Holder {
                     self.queue.waiting.remove(index);
                 }
                 // No later call can do with less.
-                (None, Call::Ids { count: 1, .. }) => break,
+                (None, Call::Ids(1)) => break,
                 (None, Call::Room { reserved }) if reserved > self.packing.most_reserved() => {
                     let most = self.packing.most_reserved();
                     let error = error!(InvalidArgument, "this layout can reserve {most} IDs at once, not {reserved}");
-                    self.queue.refuse(index..index + 1, error);
+                    self.queue.refuse(index..index + 1, error.limited_to(most));
                 }
                 (None, _) => index += 1,
             }
         }
     }
 
-    /// Takes in the answer to the ask `ask_id`, however late. The next poll gives the calls that it has served.
-    pub fn granted(&mut self, ask_id: u64, grant: Grant, host_unix_ms: u64) {
-        let layout = match grant.check(ask_id, self.layout.as_ref()) {
-            Ok(layout) => layout,
-            Err(failure) => return self.failed(ask_id, failure, host_unix_ms),
-        };
+    /// Takes in what the ask `ask_id` has brought, however late. The next poll gives the calls that it has served.
+    pub fn answer(&mut self, ask_id: u64, outcome: Result<Grant, Failure>, host_unix_ms: u64) {
         let now_ms = self.queue.clock.observe(host_unix_ms);
         let Some(ask) = self.queue.fetching.answered(ask_id) else { return };
+        let (layout, grant) = match outcome.and_then(|grant| Ok((grant.check(ask_id, self.layout.as_ref())?, grant))) {
+            Ok(checked) => checked,
+            Err(failure) => return self.queue.failed(ask.covers_below, failure, now_ms),
+        };
         (self.packing, self.layout) = (layout.packing(), Some(layout));
         self.pace.lead_ms = grant.max_lead_ms.min(MAX_LEAD_MS);
         self.pace.synchronize(grant.now_unix_ms, ask.sent_ms, now_ms);
@@ -196,14 +193,6 @@ impl Holder {
         }
     }
 
-    /// Takes in that the ask `ask_id` will bring no grant.
-    pub fn failed(&mut self, ask_id: u64, failure: Failure, host_unix_ms: u64) {
-        let now_ms = self.queue.clock.observe(host_unix_ms);
-        if let Some(ask) = self.queue.fetching.answered(ask_id) {
-            self.queue.failed(ask.covers_below, failure, now_ms);
-        }
-    }
-
     /// Whether a call is still without its IDs, for diagnostics.
     pub fn is_waiting(&self, ticket: Ticket) -> bool {
         self.queue.waiting.binary_search_by_key(&ticket, |waiter| waiter.ticket).is_ok()
@@ -222,10 +211,9 @@ impl Holder {
 
     /// Takes in a call, and gives the steady time. One that is large for a whole node is no sign of steady load.
     #[inline]
-    fn arrive(&mut self, count: u64, anonymous: bool, host_unix_ms: u64) -> u64 {
+    fn arrive(&mut self, count: u64, host_unix_ms: u64) -> u64 {
         let now_ms = self.queue.clock.observe(host_unix_ms);
         self.demand.record(if count <= FEW_TICKS * self.packing.sequence_count() { count } else { 0 }, now_ms);
-        self.latest_anonymous = anonymous;
         now_ms
     }
 

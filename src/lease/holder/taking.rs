@@ -10,7 +10,7 @@ impl Holder {
     /// The first step of `ready`. If it says no, the call must [`join`](Self::join) for room.
     pub fn is_ready(&mut self, host_unix_ms: u64) -> bool {
         self.demand.takes = true;
-        let now_ms = self.arrive(0, false, host_unix_ms);
+        let now_ms = self.arrive(0, host_unix_ms);
         !self.has_to_ask(now_ms) && self.suits_room(0, now_ms)
     }
 

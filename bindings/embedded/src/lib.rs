@@ -1,0 +1,83 @@
+//! The wasm behind `edgeflake/worker`, which JavaScript Workers embed. It includes the client's holder and counter, and
+//! nothing of the `worker` crate. No export waits: `js/src/worker` does that.
+
+mod objects;
+
+use edgeflake::lease::{self, RangeAsk};
+use edgeflake::service::messages::{Answer, Class, Counted, Fault};
+use edgeflake::service::{Config, Entry};
+use edgeflake::{Clock, SystemClock};
+use edgeflake_bridge::host::{LOG, Seen, text_of, with_variables};
+use edgeflake_bridge::{Thrown, from_js, property};
+use edgeflake_client_wasm::{Counter, Holder};
+use serde::de::DeserializeOwned;
+use wasm_bindgen::prelude::*;
+
+// Several kilobytes smaller than the default allocator.
+#[cfg(target_arch = "wasm32")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
+fn now_unix_ms() -> u64 {
+    SystemClock::new().unix_ms()
+}
+
+fn read_config(env: &JsValue) -> Result<Config, edgeflake::Error> {
+    with_variables(env, |variables| Config::read(variables, Entry::Script))
+}
+
+/// Reads a `Reply` of `call.ts`.
+fn read_reply<T: DeserializeOwned>(reply: &JsValue) -> Result<Answer<T>, Fault> {
+    let [fault, thrown] = ["fault", "thrown"].map(|key| property(reply, key));
+    match fault.as_string().as_deref() {
+        Some("unbound") => Err(Fault::Unbound),
+        Some("late") => Err(Fault::Late),
+        Some(_) => Err(Fault::Thrown {
+            message: text_of(&property(&thrown, "message")),
+            overloaded: property(&thrown, "overloaded").is_truthy(),
+            lacks_class: property(reply, "lacksClass").is_truthy(),
+        }),
+        None => from_js(property(reply, "answer")).ok_or(Fault::Foreign),
+    }
+}
+
+/// The checked variables of an isolate.
+#[wasm_bindgen]
+pub struct Deployment {
+    config: Config,
+    seen: Seen,
+}
+
+#[wasm_bindgen]
+impl Deployment {
+    #[wasm_bindgen(constructor)]
+    pub fn new(env: &JsValue) -> Result<Self, Thrown> {
+        Ok(Self { config: read_config(env)?, seen: Seen::new(env) })
+    }
+
+    #[wasm_bindgen(js_name = isCurrent)]
+    pub fn is_current(&self, env: &JsValue) -> bool {
+        self.seen.is_current(env)
+    }
+
+    pub fn location(&self) -> Option<String> {
+        self.config.location.clone()
+    }
+
+    /// A holder that refuses leases of any other layout.
+    pub fn holder(&self, floor: u64, seed: u64) -> Holder {
+        Holder(lease::Holder::new(Some(self.config.settings.layout.clone()), floor, seed))
+    }
+
+    pub fn leased(&self, holder: &mut Holder, ask_id: f64, sent_unix_ms: f64, reply: &JsValue) {
+        let (outcome, unix_ms) = (Class::Registry.outcome(&self.config, read_reply(reply)), now_unix_ms());
+        LOG.leased(&outcome, sent_unix_ms as u64, unix_ms);
+        holder.0.answer(ask_id as u64, outcome, unix_ms);
+    }
+
+    pub fn counted(&self, counter: &mut Counter, ask_id: f64, count: u32, reply: &JsValue) {
+        let ask = RangeAsk { id: ask_id as u64, count: count.into() };
+        let outcome = Class::Sequence.outcome::<Counted>(&self.config, read_reply(reply));
+        counter.0.answer(ask.id, outcome.map(|counted| counted.taken(ask)), now_unix_ms());
+    }
+}

@@ -1,0 +1,24 @@
+//! A deployment, without its I/O: its variables, its two classes of Durable Object, and the routes of its endpoint.
+//!
+//! Three hosts drive it: the crate in `worker/`, the wasm that JavaScript Workers embed, and the simulator.
+#![allow(missing_docs)]
+
+mod config;
+pub mod endpoint;
+mod log;
+pub mod messages;
+mod registry;
+mod rows;
+mod sequence;
+mod setup;
+mod sql;
+pub mod store;
+mod variables;
+
+pub use config::Config;
+pub use log::{Line, Log};
+pub use registry::{RegistryObject, Reply, Step};
+pub use sequence::count;
+pub use setup::Entry;
+pub use sql::{Sql, Value};
+pub use variables::{Lookup, PREFIX, Variable, Variables, variable_names};
