@@ -1,19 +1,24 @@
 // The crate beside snowid and ferroid: runs `rust/peers.rs` under criterion, and takes the median of its rounds.
+// Then its tokio client, beside its generator.
 
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { root } from "../scripts/lib/shell.js";
 import { figure, median, table } from "./lib/measure.js";
+import { startWorker, TOKEN } from "./lib/workers.js";
 
 const results = join(root, "target/criterion");
 rmSync(results, { recursive: true, force: true });
-const printed = execFileSync("cargo", ["bench", "--locked", "--quiet", "--package", "edgeflake-bench"], {
-  cwd: root,
-  encoding: "utf8",
-  env: { ...process.env, CRITERION_HOME: results },
-  stdio: "pipe",
-});
+/** @param {string} name @param {Record<string, string>} env */
+const bench = (name, env) =>
+  execFileSync("cargo", ["bench", "--locked", "--quiet", "--package", "edgeflake-bench", "--bench", name], {
+    cwd: root,
+    encoding: "utf8",
+    env: { ...process.env, ...env },
+    stdio: "pipe",
+  });
+const printed = bench("peers", { CRITERION_HOME: results });
 
 /** @param {string} name */
 function nsPerCall(name) {
@@ -33,3 +38,15 @@ const rows = [...printed.matchAll(/^soundness ((\d+)-(\d+))-(\w+) (\d+) (\d+)$/g
   },
 );
 table("Rust", ["work", "contender", "ns per ID", "against snowid", "duplicates in a million", "lead, ms"], rows);
+
+const LAYOUT = "epoch=2024-01-01,time:41,node:2,sequence:20";
+const worker = await startWorker([], { NODE_ID: "1", LAYOUT });
+try {
+  const text = bench("client", { EDGEFLAKE_URL: worker.urls.main, API_TOKEN: TOKEN, LAYOUT, no_proxy: "127.0.0.1" });
+  const rounds = [...text.matchAll(/^round (\S+) (\S+)$/gm)];
+  const [generator, client] = [1, 2].map((nth) => median(rounds.map((round) => Number(round[nth]))));
+  const row = [figure(client, 1), figure(generator, 1), `${figure(client / generator, 2)}×`];
+  table("The tokio client", ["ns for a warm ID", "a `Generator`", "its cost against that"], [row]);
+} finally {
+  await worker.dispose();
+}

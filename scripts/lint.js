@@ -3,8 +3,8 @@
 import { main, run, say } from "./lib/shell.js";
 import { useBuildTools, WASM_TARGET } from "./lib/toolchain.js";
 
-/** It has no lock file on purpose, so the test that builds it runs its clippy. */
-const OUTSIDE = "tests/package/outside/Cargo.toml";
+/** They have no lock file on purpose, so the tests that build them run their clippy. */
+const OUTSIDE = ["tests/package/outside", "examples/axum", "examples/workers-rs"];
 const TYPESCRIPT_PROJECTS = ["js", "www", "scripts", "benches", "examples"];
 
 await main(() => {
@@ -12,12 +12,33 @@ await main(() => {
   useBuildTools();
   say("rustfmt and Biome");
   run("cargo", ["fmt", "--all", ...(fix ? [] : ["--check"])]);
-  run("cargo", ["fmt", "--manifest-path", OUTSIDE, ...(fix ? [] : ["--check"])]);
+  for (const folder of OUTSIDE)
+    run("cargo", ["fmt", "--manifest-path", `${folder}/Cargo.toml`, ...(fix ? [] : ["--check"])]);
   run("biome", ["check", "--error-on-warnings", ...(fix ? ["--write"] : [])]);
   say("clippy");
-  const clippy = ["clippy", "--locked", "--quiet", "--all-features"];
-  run("cargo", [...clippy, "--workspace", "--all-targets", "--", "-D", "warnings"]);
-  run("cargo", [...clippy, "--target", WASM_TARGET, "--package", "edgeflake", "--", "-D", "warnings"]);
+  const [clippy, strictly] = [
+    ["clippy", "--locked", "--quiet"],
+    ["--", "-D", "warnings"],
+  ];
+  run("cargo", [
+    ...clippy,
+    "--workspace",
+    "--exclude",
+    "edgeflake-worker",
+    "--all-features",
+    "--all-targets",
+    ...strictly,
+  ]);
+  run("cargo", [
+    ...clippy,
+    "--target",
+    WASM_TARGET,
+    "--package",
+    "edgeflake-worker",
+    "--features",
+    "endpoint",
+    ...strictly,
+  ]);
   // Also installs the driver whose types the PostgreSQL benchmark needs.
   run("node", ["postgres/scripts/lint.js", ...(fix ? ["--fix"] : [])]);
   // The types of the wasm bindings come from the build.

@@ -26,13 +26,13 @@ const cargoTest = (args, env) =>
 /** @type {Record<string, () => unknown>} */
 const SUITES = {
   rust() {
-    cargoTest(["--workspace", "--all-features"]);
+    cargoTest(["--workspace", "--exclude", "edgeflake-worker", "--all-features"]);
     const loom = { RUSTFLAGS: "--cfg edgeflake_loom", CARGO_TARGET_DIR: join(root, "target/loom") };
     cargoTest(["--test", "loom"], loom);
   },
   wasm() {
     const runner = { CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUNNER: "wasm-bindgen-test-runner" };
-    cargoTest(["--package", "edgeflake-*-wasm", "--package", "edgeflake-worker", "--target", WASM_TARGET], runner);
+    cargoTest(["--package", "edgeflake-*-wasm", "--target", WASM_TARGET], runner);
   },
   library: () => nodeTests("library"),
   inspect: () => nodeTests("inspect"),

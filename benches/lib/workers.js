@@ -11,8 +11,8 @@ import { Workerd } from "../../scripts/lib/workerd-process.js";
 export const TOKEN = "benchmark";
 const [name, address] = ["main", "127.0.0.1:0"];
 
-/** @param {string[]} [v8Flags] */
-export const startWorker = (v8Flags) =>
+/** @param {string[]} [v8Flags] @param {Record<string, string>} [pool] */
+export const startWorker = (v8Flags, pool = { DATACENTER_ID: "31", MACHINE_ID: "0-31" }) =>
   new Workerd().start(
     [
       {
@@ -20,7 +20,7 @@ export const startWorker = (v8Flags) =>
         address,
         modules: workerModules,
         objectsOf: name,
-        variables: { DATACENTER_ID: "31", MACHINE_ID: "0-31", API_TOKEN: TOKEN, REQUIRE_TOKEN: "false" },
+        variables: { ...pool, API_TOKEN: TOKEN, REQUIRE_TOKEN: "false" },
       },
     ],
     v8Flags,

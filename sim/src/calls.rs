@@ -24,6 +24,13 @@ impl World<'_> {
         let caller =
             Caller { errand, floor: *returned_id, began_ms: self.now_ms, slept_ms: 0, waited: false, cold, probe };
         let (call, at_once) = match errand {
+            Errand::Ids(1) => match holder.next_now(reading) {
+                Some(id) => {
+                    self.count(&caller, false);
+                    return self.audit.taken(id, caller.floor).map(|id| self.given(index, &caller, id));
+                }
+                None => (Call::Ids(1), None),
+            },
             Errand::Ids(count) => (Call::Ids(count), holder.mint_now(count, reading).map(Some)),
             Errand::Ready { .. } => (Call::Room { reserved: 0 }, holder.is_ready(reading).then_some(None)),
             Errand::Reserve { rows } => (Call::Room { reserved: rows }, None),
@@ -75,11 +82,7 @@ impl World<'_> {
             (_, Err(_)) => {}
             (Errand::Ids(count), Ok(run)) => {
                 let last_id = self.audit.issued(run.ok_or("a call for IDs got none")?, count, caller.floor)?;
-                self.returned(index, last_id);
-                if caller.began_ms >= self.scenario.warm_up_ms {
-                    let unix_ms = self.scenario.layout.decode(last_id.into()).unix_ms();
-                    self.report.errors_ms.push(unix_ms.abs_diff(START_UNIX_MS + self.now_ms));
-                }
+                self.given(index, caller, last_id);
             }
             (Errand::Ready { rows } | Errand::Reserve { rows }, Ok(_)) => {
                 let upload_ms = self.random.u64(..=self.scenario.upload_ms);
@@ -87,6 +90,14 @@ impl World<'_> {
             }
         }
         Ok(())
+    }
+
+    fn given(&mut self, index: usize, caller: &Caller, last_id: u64) {
+        self.returned(index, last_id);
+        if caller.began_ms >= self.scenario.warm_up_ms {
+            let unix_ms = self.scenario.layout.decode(last_id.into()).unix_ms();
+            self.report.errors_ms.push(unix_ms.abs_diff(START_UNIX_MS + self.now_ms));
+        }
     }
 
     /// A `take()` for each row, while the clock stands still.

@@ -73,7 +73,11 @@ impl<S: Supplier> Leased<S> {
     /// The next ID.
     #[inline]
     pub async fn next_id(&self) -> Result<Id, S::Error> {
-        Ok(self.run(1).await?.first_id().into())
+        self.supplier.check()?;
+        match self.holdings.holder.with(Holder::next_now) {
+            Some(id) => Ok(id.into()),
+            None => Ok(self.wait_for_ids(1).await?.first_id().into()),
+        }
     }
 
     /// Exactly `count` rising IDs, up to a million.
@@ -116,9 +120,13 @@ impl<S: Supplier> Leased<S> {
         self.supplier.check()?;
         match self.holdings.holder.with(|holder, unix_ms| holder.mint_now(count, unix_ms)) {
             Some(run) => Ok(run),
-            // Boxed, so that a warm call's future is small.
-            None => Ok(Box::pin(self.wait(Call::Ids(count))).await?.expect("a call for IDs gets a run")),
+            None => self.wait_for_ids(count).await,
         }
+    }
+
+    /// Boxed, so that a warm call's future is small.
+    async fn wait_for_ids(&self, count: u64) -> Result<Run, Error> {
+        Ok(Box::pin(self.wait(Call::Ids(count))).await?.expect("a call for IDs gets a run"))
     }
 
     async fn wait(&self, call: Call) -> Result<Option<Run>, Error> {

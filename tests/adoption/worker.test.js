@@ -40,15 +40,15 @@ const [[readmeSource], [readmeToml]] = [blocks("README.md", "js worker"), blocks
 const withoutExports = readmeToml.replace(/\[exports\.Registry\].*?\n\n/s, "");
 const [migration] = blocks("docs/worker.md", "toml migrations");
 
-test("the README's Worker mints, and adds under 120 KB gzipped", async (t) => {
+test("the README's Worker mints, and adds under 90 KB gzipped", async (t) => {
   const worker = bundle(readmeSource, readmeToml);
   const minted = await answers(worker, Array(50).fill("/"));
   assert.equal(new Set(minted.map(({ id }) => id)).size, 50);
   assert.equal(decode(minted[0].id).fields.datacenter, 7);
   const size = worker.modules.reduce((sum, { path }) => sum + gzipSync(readFileSync(path)).length, 0);
   t.diagnostic(`${size} bytes`);
-  assert.ok(size < 120_000);
-  assert.doesNotMatch(readFileSync(worker.modules[0].path, "utf8"), /openapi/i, "the endpoint is left out");
+  assert.ok(size < 90_000);
+  for (const { path } of worker.modules) assert.doesNotMatch(readFileSync(path, "latin1"), /openapi|abortIsolate/);
 });
 
 test("in a Worker that has migrations, wrangler refuses the README's form, and the manual's mints", async () => {
@@ -112,6 +112,18 @@ test("missing or wrong configuration mints nothing, and shows the lines to add",
     assert.equal(code, "CONFIG_INVALID", message);
     assert.match(message, lines);
   }
+});
+
+test("an internal error of a class that is exported under another name is no fault of configuration", async () => {
+  const source = `import { withEnv } from "cloudflare:workers";
+    import { ids } from "edgeflake/worker";
+    export { Registry as Ids } from "edgeflake/worker";
+    export default { async fetch(_, env) {
+      const [real, failure] = [env.EDGEFLAKE_REGISTRY, { fetch: () => Promise.reject(new Error("internal error")) }];
+      const flaky = { idFromName: (name) => real.idFromName(name), getByName: () => failure };
+      return Response.json(await withEnv({ ...env, EDGEFLAKE_REGISTRY: flaky }, ids.nextString).catch(({ code }) => code));
+    } };`;
+  assert.deepEqual(await answers(bundle(source, readmeToml.replaceAll("Registry", "Ids"))), ["UNAVAILABLE"]);
 });
 
 test("under Node it loads either way, and its first call points elsewhere", () => {

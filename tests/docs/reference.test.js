@@ -8,14 +8,16 @@ import * as library from "edgeflake";
 import { connect } from "edgeflake/client";
 import { root } from "../../scripts/lib/shell.js";
 import { PLATFORM_SIGNS } from "../support/platforms.js";
-import { PAGES, read } from "./pages.js";
+import { blocks, PAGES, read } from "./pages.js";
 
 const found = (text, pattern) => [...text.matchAll(pattern)].map((match) => match[1]);
 
+/** Each name must stand whole, and not only as a part of a longer one. */
 function assertMentions(page, names) {
+  const isMentioned = (name) => new RegExp(`(?<![\\w/])${name.replace(/\W/g, "\\$&")}(?![\\w/])`).test(read(page));
   assert.ok(names.length > 0);
   assert.deepEqual(
-    names.filter((name) => !read(page).includes(name)),
+    names.filter((name) => !isMentioned(name)),
     [],
   );
 }
@@ -48,12 +50,25 @@ test("every `npm run` names a script", () => {
 
 test("every export and method of the package is described", () => {
   const methods = Object.getOwnPropertyNames(library.Snowflake.prototype).filter((name) => name !== "constructor");
-  assertMentions("docs/library.md", [...Object.keys(library), ...methods.map((name) => `${name}(`)]);
+  assertMentions("docs/library.md", [...Object.keys(library), ...methods]);
 });
 
-test("every route and variable of the Worker is described", () => {
-  assertMentions("docs/worker.md", Object.keys(JSON.parse(read("worker/openapi.json")).paths));
-  assertMentions("docs/worker.md", found(read("worker/src/config.rs"), /"([A-Z_]{5,})"/g));
+test("the tables of routes and of variables are the Worker's", () => {
+  const { paths } = JSON.parse(read("worker/openapi.json"));
+  const routes = Object.entries(paths).flatMap(([path, { parameters: _, ...methods }]) =>
+    Object.keys(methods).map((method) => `${method.toUpperCase()} ${path}`),
+  );
+  assert.deepEqual(found(read("docs/worker.md"), /^\| `([A-Z]+ [^?`]+)/gm).sort(), [...routes, "GET /"].sort());
+  const cells = found(read("docs/worker.md"), /^\| (`[A-Z_]+`[^|]*)/gm).join();
+  assert.deepEqual(found(cells, /([A-Z_]+)/g).sort(), found(read("src/service/variables.txt"), /(\w+)/g).sort());
+});
+
+test("the Rust that no doctest runs is that of an example", () => {
+  const sources = read("examples/axum/src/main.rs") + read("examples/workers-rs/src/lib.rs");
+  assert.deepEqual(
+    blocks("docs/rust.md", "rust,ignore").map((block) => sources.includes(block)),
+    [true, true],
+  );
 });
 
 test("every sign of a platform is listed", () => {

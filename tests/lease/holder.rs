@@ -1,5 +1,5 @@
 use edgeflake::lease::deadlines::LONG_MS;
-use edgeflake::lease::{Call, Failure, Grant, Holder, Setbacks, Settings};
+use edgeflake::lease::{Call, Failure, Grant, Holder, Lease, Setbacks, Settings};
 use edgeflake::{ErrorCode, Layout, error};
 
 use crate::pair::{ONE, Pair, Served};
@@ -183,4 +183,21 @@ fn a_registry_whose_clock_stepped_back_keeps_pace_with_a_quiet_holder() {
 #[test]
 fn a_holder_that_has_not_minted_has_no_lead() {
     assert_eq!(Holder::new(Some(Layout::default()), 0, 1).stats(T).lead_ms, 0);
+}
+
+#[test]
+fn single_ids_of_one_instant_rise_inside_their_leases_between_takes_and_batches() {
+    let (mut pair, mut last_id) = (Pair::new(), 0);
+    pair.call(Call::Room { reserved: 50_000 }).unwrap();
+    for nth in 0..3000 {
+        let (id, count) = match nth % 97 {
+            0 => (pair.take(1), 1),
+            40 => (pair.ids(3).last_id, 3),
+            _ => (pair.ids(1).last_id, 1),
+        };
+        let (tick, node, sequence) = (id >> 22, id >> 12 & 1023, id & 4095);
+        let lease = Lease { node, sequences: sequence..sequence + 1, ticks: tick..tick + 1 };
+        assert!(id >= last_id + count && pair.holder.stats(T).leases.iter().any(|own| crate::overlap(own, &lease)));
+        last_id = id;
+    }
 }

@@ -59,6 +59,7 @@ impl Pair {
     pub fn call(&mut self, call: Call) -> Result<Served, Error> {
         let (reading, began_unix_ms) = (self.reading(), self.now_unix_ms);
         let at_once = match call {
+            ONE => self.holder.next_now(reading),
             Call::Ids(count) => self.holder.mint_now(count, reading).map(|run| run.last_id()),
             READY => self.holder.is_ready(reading).then_some(0),
             Call::Room { .. } => None,

@@ -48,7 +48,9 @@ WebAssembly.Instance = class extends WebAssembly.Instance {
       if (fault === "stop") stop();
       throw new WebAssembly.RuntimeError("unreachable");
     };
-    const calls = Object.values(imports).flatMap((functions) => Object.keys(functions).map((name) => [functions, name]));
+    const calls = Object.values(imports).flatMap((functions) =>
+      Object.keys(functions).map((name) => [functions, name]),
+    );
     for (const [functions, name] of calls.filter(([, name]) => name.startsWith("__wbg_"))) {
       const real = functions[name];
       functions[name] = (...values) => (rig.fault && rig.callsLeft-- === 0 ? strike() : real(...values));

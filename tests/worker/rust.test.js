@@ -21,6 +21,8 @@ after(() => rmSync(scratch, { recursive: true, force: true }));
 const target = resolve(root, process.env.CARGO_TARGET_DIR ?? "target");
 const env = { ...process.env, CARGO_TARGET_DIR: target };
 const run = (cwd, command) => execFileSync("sh", ["-c", command], { cwd, env, stdio: "pipe", timeout: 1_000_000 });
+/** Lints the example as it is built, which spares checking its dependencies again. */
+const CLIPPY = "RUSTC_WORKSPACE_WRAPPER=clippy-driver CLIPPY_ARGS=-Dwarnings";
 const edit = (file, change) => writeFileSync(file, change(readFileSync(file, "utf8")));
 
 /** A copy of an example, with this project's versions and profiles, so that their crates are compiled once. */
@@ -64,7 +66,7 @@ test("a workers-rs app has its own registry, and repeats nothing across isolates
     /\[build\]\ncommand = """(.*?)"""/s,
   );
   const shared = command.replace("--release", `--profile wasm --config '${REMAP}'`).replace("/release/", "/wasm/");
-  run(app, shared.replace("target/wasm32", `${target}/wasm32`));
+  run(app, `${CLIPPY} ${shared.replace("target/wasm32", `${target}/wasm32`)}`);
   edit(join(app, "wrangler.toml"), (text) => text.replace(section, ""));
   const { modules } = dryRun(app, join(app, "out"));
   const named = Object.fromEntries(Object.entries(modules).map(([name, file]) => [name.replace("./", ""), file]));
@@ -83,7 +85,7 @@ test("a workers-rs app has its own registry, and repeats nothing across isolates
 });
 
 test("axum replicas", async (t) => {
-  run(outside("axum"), "cargo build --quiet");
+  run(outside("axum"), `${CLIPPY} cargo build --quiet`);
   const server = await deploy(t, { variables: { CLIENT_TOKEN: "an-app", MAX_BATCH: "4" } });
   async function replica(variables) {
     const given = { EDGEFLAKE_URL: server.url, EDGEFLAKE_TOKEN: TOKEN, PORT: "0", no_proxy: "127.0.0.1", ...variables };

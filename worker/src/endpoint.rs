@@ -8,7 +8,7 @@ use edgeflake::Error;
 use edgeflake::lease::{Failure, HolderStats};
 use edgeflake::leased::{Holdings, Leased, Supplier};
 use edgeflake::machine::Run;
-use edgeflake::service::endpoint::{self, Deployment, Host, MAX_BODY_BYTES, Reply};
+use edgeflake::service::endpoint::{self, Deployment, Host, MAX_BODY_BYTES};
 use edgeflake::service::messages::Class;
 use edgeflake::service::{Config, Log};
 use edgeflake_bridge::host::LOG;
@@ -17,11 +17,11 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 use worker::js_sys::{Math, Promise};
-use worker::{Env, RateLimiter, Request, Response, console_error, web_sys};
+use worker::{Env, Request, console_error, web_sys};
 
-use crate::page;
-use crate::supplier::{Bindings, Latest, binding, now_unix_ms};
+use crate::supplier::{Bindings, Latest, now_unix_ms};
 use crate::tasks::{finish, was_stopped, watched};
+use crate::{page, warm};
 
 /// The `worker` crate would end the isolate after a panic or a stop, and with it a self-hosted server. The entry point
 /// starts a fresh instance instead.
@@ -72,22 +72,13 @@ async fn respond(request: web_sys::Request, env: Env) -> JsValue {
             Err(error) => return Promise::reject(&error.into()).into(),
         }
     }
-    let host = Exchange { request: &request, env: &env, isolate: isolate.ok() };
-    response(endpoint::serve(isolate.map(|it| &it.deployment), target, &host).await)
-}
-
-fn response(Reply { head, body }: Reply) -> JsValue {
-    let headers = head.headers.iter().map(|(name, value)| (*name, &**value)).collect();
-    let builder = Response::builder().with_status(head.status).with_headers(headers);
-    web_sys::Response::from(match body {
-        Some(body) => builder.fixed(body.into_bytes()),
-        None => builder.empty(),
-    })
-    .into()
+    let host = Exchange { request: &request, headers: request.headers(), env: &env, isolate: isolate.ok() };
+    warm::response(endpoint::serve(isolate.map(|it| &it.deployment), target, &host).await)
 }
 
 struct Exchange<'a> {
     request: &'a web_sys::Request,
+    headers: web_sys::Headers,
     env: &'a Env,
     isolate: Option<&'a Isolate>,
 }
@@ -109,8 +100,8 @@ impl Exchange<'_> {
 impl Host for Exchange<'_> {
     const DESCRIPTION: &'static str = include_str!("../openapi.json");
 
-    fn header(&self, name: &str) -> Option<String> {
-        self.request.headers().get(name).ok().flatten()
+    fn header(&self, name: &'static str) -> Option<String> {
+        warm::header(&self.headers, name)
     }
 
     async fn body(&self) -> Result<Vec<u8>, String> {
@@ -125,7 +116,7 @@ impl Host for Exchange<'_> {
     }
 
     async fn is_within_rate(&self) -> Result<bool, String> {
-        let Some(limiter) = binding::<RateLimiter>(self.env, "RATE_LIMITER") else { return Ok(true) };
+        let Some(limiter) = warm::rate_limiter(self.env) else { return Ok(true) };
         let outcome = limiter.limit(self.header("cf-connecting-ip").unwrap_or_default()).await;
         outcome.map(|outcome| outcome.success).map_err(|error| error.to_string())
     }

@@ -10,6 +10,8 @@ mod objects;
 mod page;
 mod supplier;
 mod tasks;
+#[cfg(feature = "endpoint")]
+mod warm;
 
 use std::sync::Arc;
 

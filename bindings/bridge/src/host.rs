@@ -1,23 +1,26 @@
 //! A Worker's `env` and console, for the endpoint and for the wasm that JavaScript Workers embed.
 
 use edgeflake::service::{Line, Log, Variable, Variables, variable_names};
-use js_sys::{JSON, JsString};
+use js_sys::{Array, JSON, JsString};
 use wasm_bindgen::prelude::*;
 
 use crate::property;
 
 #[wasm_bindgen]
 extern "C" {
-    type Any;
-
-    #[wasm_bindgen(method, indexing_getter)]
-    fn get(this: &Any, key: &JsValue) -> JsValue;
-
     #[wasm_bindgen(js_name = String)]
     pub fn text_of(value: &JsValue) -> String;
 
     #[wasm_bindgen(js_namespace = console)]
     fn warn(line: &JsString);
+}
+
+// One crossing in place of 52, which took a twentieth of a warm request.
+#[wasm_bindgen(
+    inline_js = "export const has_values = (env, names, values) => names.every((name, nth) => env[name] === values[nth]);"
+)]
+extern "C" {
+    fn has_values(env: &JsValue, names: &Array, values: &Array) -> bool;
 }
 
 pub static LOG: Log = Log::new(write);
@@ -35,15 +38,19 @@ pub fn with_variables<T>(env: &JsValue, read: impl FnOnce(&Variables) -> T) -> T
 }
 
 /// The values that the variables had. Cloudflare may change them without restarting an isolate, which then starts over.
-pub struct Seen(Vec<(JsValue, JsValue)>);
+pub struct Seen {
+    names: Array,
+    values: Array,
+}
 
 impl Seen {
     pub fn new(env: &JsValue) -> Self {
-        Self(variable_names().map(|name| (JsValue::from_str(&name), property(env, &name))).collect())
+        let values = variable_names().map(|name| property(env, &name)).collect();
+        Self { names: variable_names().map(JsValue::from).collect(), values }
     }
 
     /// A copy of `env` is no change.
     pub fn is_current(&self, env: &JsValue) -> bool {
-        self.0.iter().all(|(name, value)| env.unchecked_ref::<Any>().get(name) == *value)
+        has_values(env, &self.names, &self.values)
     }
 }

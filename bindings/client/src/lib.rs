@@ -29,7 +29,7 @@ impl Holder {
     /// The next ID, unless the call must join the queue.
     #[wasm_bindgen(js_name = next)]
     pub fn next_id(&mut self) -> Option<i64> {
-        self.0.mint_now(1, now_unix_ms()).map(|run| run.first_id() as i64)
+        self.0.next_now(now_unix_ms()).map(|id| id as i64)
     }
 
     /// Fills `batch`, which holds `count`, unless the call must join the queue.

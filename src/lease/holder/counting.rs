@@ -12,6 +12,8 @@ pub(super) struct Counted {
     node_bits: u64,
     /// How many of the lease's IDs have been minted or passed over.
     used: u64,
+    /// The latest of them, and how many follow it in its tick.
+    latest: (u64, u64),
 }
 
 /// Where a call's IDs may begin: above an ID, and not before a tick.
@@ -31,7 +33,7 @@ pub(super) struct Fit {
 
 impl Counted {
     pub fn new(lease: Lease, packing: Packing) -> Self {
-        Self { node_bits: packing.node_bits(lease.node), lease, packing, used: 0 }
+        Self { node_bits: packing.node_bits(lease.node), lease, packing, used: 0, latest: (0, 0) }
     }
 
     /// How many unused IDs it has from `floor` on.
@@ -54,7 +56,18 @@ impl Counted {
     #[inline]
     pub fn mint(&mut self, fit: Fit, count: u64) -> Run {
         self.used = fit.offset + count;
+        self.latest = (fit.last_id, self.offset_of(fit.last_tick + 1) - self.used);
         Run::new(self.packing, self.node_bits, self.lease.sequences.clone(), self.place_of(fit.offset), count)
+    }
+
+    /// Mints the ID after `id`, if that is its latest and their tick has another. It takes no division.
+    #[inline]
+    pub fn mint_after(&mut self, id: u64) -> Option<u64> {
+        let (latest, following) = self.latest;
+        (latest == id && following > 0).then(|| {
+            (self.used, self.latest) = (self.used + 1, (id + self.packing.pack(0, 0, 1), following - 1));
+            self.latest.0
+        })
     }
 
     #[inline]

@@ -66,6 +66,11 @@ impl Leases {
         best.map(|(counted, fit)| counted.mint(fit, count))
     }
 
+    #[inline]
+    pub fn mint_after(&mut self, id: u64) -> Option<u64> {
+        self.0.iter_mut().find_map(|(_, counted)| counted.mint_after(id))
+    }
+
     /// How many IDs they have left from `floor` on.
     #[inline]
     pub fn room(&self, floor: Floor) -> u64 {

@@ -65,6 +65,8 @@ pub struct Holder {
     pace: Pace,
     /// The greatest ID handed out.
     last_id: u64,
+    /// The host's clock when a single ID was last minted at once, and that ID.
+    minted: (u64, u64),
     demand: Demand,
     /// Wishes that the registry has answered, and the positions at which each answer stands.
     answers: Vec<(Wish, Range<Tick>)>,
@@ -85,6 +87,7 @@ impl Holder {
             leases: Leases::default(),
             pace: Pace::UNKNOWN,
             last_id: floor,
+            minted: (0, 0),
             demand: Demand::default(),
             answers: Vec::new(),
         }
@@ -101,6 +104,21 @@ impl Holder {
         let ceiling = self.ceiling(now_ms);
         let reach = Reach { usual: ceiling, large: self.large_reach(now_ms).min(ceiling), batch: ceiling };
         self.leases.mint(count, self.floor(now_ms), reach).inspect(|run| self.last_id = run.last_id())
+    }
+
+    /// The same for one ID. What was decided for the last holds for the rest of its tick, while the clock reads the same.
+    #[inline]
+    pub fn next_now(&mut self, host_unix_ms: u64) -> Option<u64> {
+        if self.minted == (host_unix_ms, self.last_id)
+            && let Some(id) = self.leases.mint_after(self.last_id)
+        {
+            self.arrive(1, host_unix_ms);
+            self.last_id = id;
+        } else {
+            self.mint_now(1, host_unix_ms)?;
+        }
+        self.minted = (host_unix_ms, self.last_id);
+        Some(self.last_id)
     }
 
     /// Queues a call.

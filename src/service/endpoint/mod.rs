@@ -27,7 +27,7 @@ pub trait Host {
     /// The OpenAPI document.
     const DESCRIPTION: &str;
 
-    fn header(&self, name: &str) -> Option<String>;
+    fn header(&self, name: &'static str) -> Option<String>;
     /// The body, read no further than it takes to pass [`MAX_BODY_BYTES`].
     async fn body(&self) -> Result<Vec<u8>, String>;
     /// Counts the request with the rate limiter, if there is one, and says whether it may pass.
