@@ -26,22 +26,27 @@ function sound(): number {
 }
 
 /** A stop takes every waiting request's future with it, so each is served again, once. */
-async function outlast(answer: Promise<Response>, request: Request, env: unknown, began: number): Promise<Response> {
-  while (sound() === began) {
-    const timer = nap(WATCH_MS);
-    const response = await Promise.race([answer, timer.done]).finally(timer.cutShort);
-    if (typeof response !== "number") return response;
+async function outlast(answer: Promise<Response>, serve: () => Response | Promise<Response>): Promise<Response> {
+  for (const began = generation; sound() === began; ) {
+    const response = await within(WATCH_MS, answer);
+    if (response) return response;
+    if (sound() === began && !(await within(1, glue.probe())) && generation === began) isStarted = false;
   }
-  if (request.bodyUsed) throw new Error("WebAssembly was stopped during this request");
-  return glue.fetch(request, env);
+  return serve();
 }
 
-export default {
-  fetch(request: Request, env: unknown): Response | Promise<Response> {
-    const [began, answer] = [sound(), glue.fetch(request, env)];
-    return answer instanceof Promise ? outlast(answer, request, env, began) : answer;
-  },
-};
+function within<T>(ms: number, work: Promise<T>): Promise<T | undefined> {
+  const timer = nap(ms);
+  return Promise.race([work, timer.done.then(() => undefined)]).finally(timer.cutShort);
+}
+
+function served(serve: () => Response | Promise<Response>): Response | Promise<Response> {
+  sound();
+  const answer = serve();
+  return answer instanceof Promise ? outlast(answer, serve) : answer;
+}
+
+export default { fetch: (request: Request, env: unknown) => served(() => glue.fetch(request, env)) };
 
 /** A Durable Object that makes its part in wasm again in each fresh instance. */
 const lasting = (Class: typeof glue.Registry | typeof glue.Sequence) =>
@@ -53,9 +58,11 @@ const lasting = (Class: typeof glue.Registry | typeof glue.Sequence) =>
       this.#make = () => new Class(state, env);
     }
 
-    fetch(request: Request): Promise<Response> {
-      if (this.#made?.generation !== sound()) this.#made = { generation, object: this.#make() };
-      return this.#made.object.fetch(request);
+    async fetch(request: Request): Promise<Response> {
+      return served(() => {
+        if (this.#made?.generation !== generation) this.#made = { generation, object: this.#make() };
+        return this.#made.object.fetch(request);
+      });
     }
   };
 

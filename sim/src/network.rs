@@ -87,7 +87,11 @@ impl World<'_> {
                 Asked::Range(ask) => {
                     let order = Order { start: Some(1.into()), at_least: None, take: Some(ask.count) };
                     let reply = objects.send((Class::Sequence, SEQUENCE), &order, time);
-                    Answered::Range(Class::Sequence.outcome(config, reply).map(|counted: Counted| counted.taken(*ask)))
+                    Answered::Range(
+                        Class::Sequence
+                            .outcome(config, reply)
+                            .map(|counted: Counted| counted.taken(ask.count, Some(ask.id))),
+                    )
                 }
             };
         };

@@ -12,10 +12,45 @@ use crate::{Error, error};
 pub const MAX_VALUE: u64 = i64::MAX as u64;
 /// No deployment's `MAX_BATCH` is greater.
 pub const MAX_RANGE: u64 = 100_000;
-/// Demand is sustained from this many calls a second.
-const SUSTAINED: u64 = 50;
-/// A range is then a quarter of a second's calls, which bounds the gap that it can leave, and at most this.
+/// Demand is sustained once it has stayed at this many values a second while calls were served so many times. One burst
+/// is served in fewer.
+const BUSY_PER_SECOND: u64 = 50;
+const SUSTAINED_TURNS: u64 = 20;
+/// A range is then a quarter of a second's values, which bounds the gap that it can leave, and at most this.
 const MAX_WIDENED: u64 = 1000;
+/// Below this, values in hand are dropped, since other clients will have had later ones.
+const QUIET_PER_SECOND: u64 = 10;
+
+/// How fast values are wanted.
+#[derive(Debug, Default)]
+struct Demand {
+    /// Values a second, in thousandths.
+    rate: u64,
+    turns: u64,
+    /// The latest call, or when the last that waited was served: a loop would go faster if it did not have to wait.
+    since_ms: u64,
+}
+
+impl Demand {
+    fn called(&mut self, now_ms: u64) {
+        let pause_ms = now_ms - std::mem::replace(&mut self.since_ms, now_ms);
+        self.rate = self.rate * 1000_u64.saturating_sub(pause_ms) / 1000;
+    }
+
+    fn served(&mut self, count: u64) {
+        self.turns = if self.per_second() < BUSY_PER_SECOND { 0 } else { self.turns + 1 };
+        self.rate += 1000 * count;
+    }
+
+    fn per_second(&self) -> u64 {
+        self.rate / 1000
+    }
+
+    fn range(&self) -> u64 {
+        let is_sustained = self.turns >= SUSTAINED_TURNS && self.per_second() >= BUSY_PER_SECOND;
+        if is_sustained { (self.per_second() / 4).min(MAX_WIDENED) } else { 1 }
+    }
+}
 
 /// Refuses what cannot be a sequence's name.
 pub fn check_name(name: &str) -> Result<&str, Error> {
@@ -40,9 +75,7 @@ pub struct Counter {
     left: u64,
     /// Above every value fetched.
     fetched_below: u64,
-    /// Calls a second, in thousandths. Calls that are served together count as one, and the time that they wait is left out.
-    rate: u64,
-    served_ms: u64,
+    demand: Demand,
 }
 
 impl Counter {
@@ -50,24 +83,21 @@ impl Counter {
     /// It gives no value below `start`. `seed` must be random.
     pub fn new(range_size: Option<u64>, start: u64, seed: u64) -> Self {
         let (queue, ranges) = (Queue::new(seed), VecDeque::new());
-        Self { queue, range_size, limit: MAX_RANGE, ranges, left: 0, fetched_below: start, rate: 0, served_ms: 0 }
+        Self { queue, range_size, limit: MAX_RANGE, ranges, left: 0, fetched_below: start, demand: Demand::default() }
     }
 
     /// The first step of a call. If it gives no value the call must [`join`](Self::join): to wait, or so that a poll
     /// fetches the next range.
     pub fn take_now(&mut self, host_unix_ms: u64) -> Option<u64> {
         let now_ms = self.queue.clock.observe(host_unix_ms);
+        self.demand.called(now_ms);
         if self.queue.has_calls() {
             return None;
-        }
-        let idle_ms = now_ms - std::mem::replace(&mut self.served_ms, now_ms);
-        self.rate = self.rate * 1000_u64.saturating_sub(idle_ms) / 1000;
-        if self.range() == 1 {
-            // What a burst left over is below the values that other clients have had since.
+        } else if self.range_size.is_none() && self.demand.per_second() < QUIET_PER_SECOND {
             (self.ranges, self.left) = (VecDeque::new(), 0);
         }
         let fetch_is_due = self.runs_low(1) && self.queue.fetching.may_ask(now_ms);
-        if fetch_is_due { None } else { self.take().inspect(|_| self.served(now_ms)) }
+        if fetch_is_due { None } else { self.take().inspect(|_| self.demand.served(1)) }
     }
 
     /// Queues a call for one value.
@@ -86,7 +116,8 @@ impl Counter {
             served.push((ticket, value));
         }
         if !served.is_empty() {
-            self.served(now_ms);
+            self.demand.served(served.len() as u64);
+            self.demand.since_ms = if self.queue.has_calls() { self.demand.since_ms } else { now_ms };
         }
         self.queue.expire("values came from the sequence");
         let wants_more = self.queue.has_calls() || !served.is_empty() && self.runs_low(0);
@@ -142,15 +173,9 @@ impl Counter {
         value
     }
 
-    fn served(&mut self, now_ms: u64) {
-        (self.rate, self.served_ms) = (self.rate + 1000, now_ms);
-    }
-
     /// The fewest values to fetch.
     fn range(&self) -> u64 {
-        let per_second = self.rate / 1000;
-        let followed = if per_second < SUSTAINED { 1 } else { (per_second / 4).min(MAX_WIDENED) };
-        self.range_size.unwrap_or(followed)
+        self.range_size.unwrap_or_else(|| self.demand.range())
     }
 
     /// Whether to fetch ahead, since less than half a range will be left after `taking` more.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::store::{HOME, Stored};
 use super::{Config, setup};
 use crate::lease::http::Problem;
-use crate::lease::{Ask, Failure, RangeAsk, Taken};
+use crate::lease::{Ask, Failure, Taken};
 use crate::{Error, ErrorCode, Id, error};
 
 /// To the class `Registry`.
@@ -53,10 +53,10 @@ pub struct Counted {
 }
 
 impl Counted {
-    /// The range that `ask` was given.
-    pub fn taken(&self, ask: RangeAsk) -> Taken {
+    /// The range that an order to take `count` values was given.
+    pub fn taken(&self, count: u64, ask: Option<u64>) -> Taken {
         let before = |count| self.next.get().saturating_sub(count).into();
-        Taken { first: before(ask.count), last: before(1), ask: Some(ask.id) }
+        Taken { first: before(count), last: before(1), ask }
     }
 }
 
@@ -104,6 +104,10 @@ pub enum Class {
 }
 
 impl Class {
+    pub fn name(self) -> &'static str {
+        if self == Self::Registry { "Registry" } else { "Sequence" }
+    }
+
     /// The name of its binding, without the prefix.
     pub fn binding(self) -> &'static str {
         if self == Self::Registry { "REGISTRY" } else { "SEQUENCES" }
@@ -122,8 +126,7 @@ impl Class {
     fn failure(self, config: &Config, fault: Fault) -> Failure {
         let binding = format!("{}{}", config.prefix, self.binding());
         let misconfigured = |cause: &str| {
-            let class = if self == Self::Registry { "Registry" } else { "Sequence" };
-            let lines = setup::object_lines(config.entry, &binding, class);
+            let lines = setup::object_lines(config.entry, &binding, self.name());
             error!(ConfigInvalid, "{binding}: {cause}. {lines}").of_variable(&*binding)
         };
         let (message, overloaded, lacks_class) = match fault {

@@ -63,6 +63,33 @@ fn at_a_few_a_second_values_are_consecutive_across_counters_however_far_the_sequ
 }
 
 #[test]
+fn calls_that_overlap_fetch_no_more_than_they_use_unless_they_are_many() {
+    let spare_after_a_minute = |gap_ms: u64, round_trip_ms: u64| {
+        let (mut counter, mut in_flight) = (Counter::new(None, 0, 1), None::<(u64, RangeAsk)>);
+        let (mut next, mut served, mut most_spare) = (0, 0, 0);
+        for now_ms in T..T + 60_000 {
+            if now_ms % gap_ms == 0 && counter.take_now(now_ms).inspect(|_| served += 1).is_none() {
+                counter.join(now_ms);
+            }
+            if let Some((_, ask)) = in_flight.take_if(|(due_ms, _)| *due_ms == now_ms) {
+                counter.answer(ask.id, Ok(taken(ask, next)), now_ms);
+                next += ask.count;
+            }
+            let progress = counter.poll(None, now_ms);
+            in_flight = in_flight.or(progress.ask.map(|ask| (now_ms + round_trip_ms, ask)));
+            served += progress.served.len() as u64;
+            most_spare = most_spare.max(next - served);
+        }
+        most_spare
+    };
+    assert_eq!(
+        [(333, 350), (200, 250), (100, 150), (50, 60)].map(|(gap, trip)| spare_after_a_minute(gap, trip)),
+        [0; 4]
+    );
+    assert!(spare_after_a_minute(1, 150) > 100);
+}
+
+#[test]
 fn sustained_demand_widens_the_range_and_its_rest_is_dropped_afterwards() {
     let (mut sequence, mut counter) =
         (Sequence { round_trip_ms: 150, ..Sequence::default() }, Counter::new(None, 0, 1));

@@ -18,7 +18,10 @@ const rig = {
   /** How many more requests the rate limiter allows, or null for no limiter. */
   allowance: null,
   limitedKeys: [],
-  /** "trap" or "stop": what happens at the call out of the wasm that `callsLeft` counts down to. */
+  /**
+   * What happens at the call out of the wasm that `callsLeft` counts down to: "trap", "stop", or "marked stop", where the
+   * instance is also marked, as Cloudflare does at the CPU limit.
+   */
   fault: null,
   callsLeft: 0,
   /** Variables in place of the deployment's, for requests but not for objects. */
@@ -41,12 +44,13 @@ WebAssembly.Instance = class extends WebAssembly.Instance {
     const strike = () => {
       const { fault } = rig;
       rig.fault = null;
-      // As workerd marks an instance at the CPU limit.
-      new Int32Array(this.exports.memory.buffer)[this.exports.__instance_terminated.value / 4] = 1;
+      const { memory, __instance_terminated: mark, __wbindgen_free: free } = this.exports;
+      if (fault === "marked stop") new Int32Array(memory.buffer)[mark.value / 4] = 1;
       // Nothing is left to see the end of its calls.
       underWay.clear();
-      if (fault === "stop") stop();
-      throw new WebAssembly.RuntimeError("unreachable");
+      if (fault !== "trap") stop();
+      // A real trap, which wasm cannot catch.
+      free(-16, 1, 1);
     };
     const calls = Object.values(imports).flatMap((functions) =>
       Object.keys(functions).map((name) => [functions, name]),

@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { decode } from "edgeflake";
 import { authorized, call, deploy, deployment, POOL, stats, Workerd } from "../support/workerd.js";
@@ -99,6 +101,17 @@ test("REGISTRY_LOCATION is the hint for registries and sequences", async (t) => 
   await server.get("/v1/id");
   await server.get("/v1/sequences/a", { method: "PUT", headers: authorized });
   assert.deepEqual((await server.rig()).hints, ["weur", "weur"]);
+});
+
+test("an endpoint that does not export its classes shows the lines to add", async (t) => {
+  const server = new Workerd();
+  t.after(() => server.dispose());
+  const [main, [service]] = [join(server.directory, "main.js"), deployment()];
+  writeFileSync(main, 'export { default } from "./index.js";');
+  await server.start([{ ...service, modules: { "main.js": main, ...service.modules } }]);
+  const { json } = await call(`${server.urls[0]}/v1/sequences/a`, { headers: authorized });
+  assert.deepEqual([json.code, json.variable], ["CONFIG_INVALID", "SEQUENCES"]);
+  assert.match(json.detail, /export \{ Sequence \} from "edgeflake\/endpoint"/);
 });
 
 test("the page is told the deployment's layout", async (t) => {

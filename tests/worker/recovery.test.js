@@ -3,9 +3,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { countDuplicates } from "../support/ids.js";
-import { deploy, hangUp, stats } from "../support/workerd.js";
+import { authorized, deploy, hangUp, stats } from "../support/workerd.js";
 
-for (const fault of ["stop", "trap"]) {
+for (const fault of ["marked stop", "stop", "trap"]) {
   test(`a ${fault} anywhere in the Worker or its registry leaves the next request sound`, async (t) => {
     const server = await deploy(t, { rigged: true, pool: { NODE_ID: "1" } });
     // On a running clock, a pause of the process decides whether a lost fetch is repeated before its call gives up.
@@ -31,14 +31,15 @@ for (const fault of ["stop", "trap"]) {
   });
 }
 
-test("a request that was waiting when another was stopped is served", async (t) => {
+test("a request that was waiting when another was stopped is served, or told to retry if its body is gone", async (t) => {
   const server = await deploy(t, { rigged: true });
   await server.rig({ objects: "silent" });
   const waiting = server.get("/v1/id");
-  while ((await server.rig()).objectCalls === 0);
+  const posting = server.get("/v1/leases", { method: "POST", headers: authorized, body: '{"protocol":1}' });
+  while ((await server.rig()).objectCalls < 2);
   await server.rig({ objects: "up", fault: "stop" });
   await server.get("/v1/decode/1").catch(() => {});
-  assert.equal((await waiting).status, 200);
+  assert.deepEqual([(await waiting).status, (await posting).json.code], [200, "UNAVAILABLE"]);
 });
 
 test("callers that hang up leak nothing", async (t) => {

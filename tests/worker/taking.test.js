@@ -88,6 +88,19 @@ test("an abandoned reserve leaves no old times, and what is reserved lies within
   assert.ok(Math.max(...leads) - Math.min(...leads) <= 1000, `${Math.max(...leads) - Math.min(...leads)} ms`);
 });
 
+test("a stop anywhere in the wasm that the app embeds leaves the next request sound", async (t) => {
+  const { rig, play } = await shop(t);
+  const lists = [];
+  for (let callsLeft = 0, fault = null; fault === null; callsLeft += 17) {
+    await rig({ fault: "stop", callsLeft, skewMs: callsLeft * 50_000, replyDelayMs: 0 });
+    lists.push(...(await play(["batchStrings", 100]).catch(() => [])));
+    ({ fault } = await rig());
+    await rig({ fault: null });
+    lists.push(...(await play(["batchStrings", 100])));
+  }
+  assert.ok(lists.length > 10 && countDuplicates(lists) === 0, `${lists.length}`);
+});
+
 test("reset() brings ids back from a faked date, and has sequences start from what is stored", async (t) => {
   const { rig, play } = await shop(t);
   const YEAR_MS = 365 * 86_400_000;

@@ -37,6 +37,12 @@ pub fn is_sound() -> bool {
     !was_stopped()
 }
 
+/// Resolves before any timer, unless a stop has dropped the executor's microtask. No future would run again after that.
+#[wasm_bindgen]
+pub fn probe() -> Promise {
+    finish(Box::pin(async { JsValue::TRUE }))
+}
+
 /// The response of a warm request, or else its promise. Going through the executor would cost more than the work does.
 #[wasm_bindgen(unchecked_return_type = "Response | Promise<Response>")]
 pub fn fetch(request: web_sys::Request, env: Env) -> JsValue {
@@ -105,6 +111,9 @@ impl Host for Exchange<'_> {
     }
 
     async fn body(&self) -> Result<Vec<u8>, String> {
+        if self.request.body_used() || self.request.body().is_some_and(|stream| stream.locked()) {
+            return Err("WebAssembly was stopped after it had been read".into());
+        }
         let mut body = Vec::new();
         let Ok(mut chunks) = Request::from(Clone::clone(self.request)).stream() else { return Ok(body) };
         while body.len() <= MAX_BODY_BYTES

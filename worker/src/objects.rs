@@ -22,7 +22,8 @@ pub struct Registry {
 
 impl DurableObject for Registry {
     fn new(state: State, env: Env) -> Self {
-        let config = with_variables(&env, |variables| Config::read(variables, Entry::Rust));
+        let entry = if cfg!(feature = "endpoint") { Entry::Endpoint } else { Entry::Rust };
+        let config = with_variables(&env, |variables| Config::read(variables, entry));
         Self { object: RefCell::new(RegistryObject::new(config, &LOG, Math::random().to_bits())), state, env }
     }
 

@@ -13,7 +13,7 @@ use edgeflake::service::messages::{Answer, Class, Counted, Fault, Message, Order
 use edgeflake::service::store::HOME;
 use edgeflake::service::{Config, PREFIX, Variables};
 use edgeflake::{Clock, Error, SystemClock};
-use edgeflake_bridge::host::{LOG, Seen, with_variables};
+use edgeflake_bridge::host::{LOG, Seen, fault, with_variables};
 use edgeflake_bridge::property;
 use futures_util::FutureExt;
 use futures_util::future::{Either, select};
@@ -80,10 +80,7 @@ pub async fn send<T: DeserializeOwned>(
     };
     match select(pin!(reply), Delay::from(Duration::from_millis(limit_ms))).await {
         Either::Left((Ok(text), _)) => serde_json::from_str(&text).map_err(|_| Fault::Foreign),
-        Either::Left((Err(error), _)) => {
-            let overloaded = property(&error.to_js_value(), "overloaded").is_truthy();
-            Err(Fault::Thrown { message: error.to_string(), overloaded, lacks_class: false })
-        }
+        Either::Left((Err(error), _)) => Err(fault(class, objects.as_ref(), &error.to_js_value())),
         Either::Right(_) => Err(Fault::Late),
     }
 }
@@ -128,7 +125,10 @@ impl Supplier for Bindings {
     fn range(self, wanted: Wanted, ask: RangeAsk) -> impl Future<Output = Result<Taken, Failure>> + Send + 'static {
         SendFuture::new(async move {
             let order = Order { start: wanted.start.map(Into::into), at_least: None, take: Some(ask.count) };
-            Ok(self.call::<Counted>((Class::Sequence, &wanted.name), &order, OBJECT_MS).await?.taken(ask))
+            Ok(self
+                .call::<Counted>((Class::Sequence, &wanted.name), &order, OBJECT_MS)
+                .await?
+                .taken(ask.count, Some(ask.id)))
         })
     }
 

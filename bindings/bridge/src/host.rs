@@ -1,5 +1,6 @@
-//! A Worker's `env` and console, for the endpoint and for the wasm that JavaScript Workers embed.
+//! A Worker's `env`, errors and console, for the endpoint and for the wasm that JavaScript Workers embed.
 
+use edgeflake::service::messages::{Class, Fault};
 use edgeflake::service::{Line, Log, Variable, Variables, variable_names};
 use js_sys::{Array, JSON, JsString};
 use wasm_bindgen::prelude::*;
@@ -15,12 +16,20 @@ extern "C" {
     fn warn(line: &JsString);
 }
 
-// One crossing in place of 52, which took a twentieth of a warm request.
-#[wasm_bindgen(
-    inline_js = "export const has_values = (env, names, values) => names.every((name, nth) => env[name] === values[nth]);"
-)]
+#[wasm_bindgen(module = "/src/host.js")]
 extern "C" {
+    #[wasm_bindgen(js_name = hasValues)]
     fn has_values(env: &JsValue, names: &Array, values: &Array) -> bool;
+
+    /// Whether this Worker exports the class of these objects under no name at all.
+    #[wasm_bindgen(js_name = lacksClass)]
+    fn lacks_class(objects: &JsValue, usual_name: &str) -> bool;
+}
+
+/// What the runtime threw at a call to one of the `objects` of a binding.
+pub fn fault(class: Class, objects: &JsValue, thrown: &JsValue) -> Fault {
+    let overloaded = property(thrown, "overloaded").is_truthy();
+    Fault::Thrown { message: text_of(thrown), overloaded, lacks_class: lacks_class(objects, class.name()) }
 }
 
 pub static LOG: Log = Log::new(write);

@@ -3,11 +3,11 @@
 
 mod objects;
 
-use edgeflake::lease::{self, RangeAsk};
+use edgeflake::lease::{self, Failure};
 use edgeflake::service::messages::{Answer, Class, Counted, Fault};
 use edgeflake::service::{Config, Entry};
 use edgeflake::{Clock, SystemClock};
-use edgeflake_bridge::host::{LOG, Seen, text_of, with_variables};
+use edgeflake_bridge::host::{LOG, Seen, fault, with_variables};
 use edgeflake_bridge::{Thrown, from_js, property};
 use edgeflake_client_wasm::{Counter, Holder};
 use serde::de::DeserializeOwned;
@@ -27,16 +27,11 @@ fn read_config(env: &JsValue) -> Result<Config, edgeflake::Error> {
 }
 
 /// Reads a `Reply` of `call.ts`.
-fn read_reply<T: DeserializeOwned>(reply: &JsValue) -> Result<Answer<T>, Fault> {
-    let [fault, thrown] = ["fault", "thrown"].map(|key| property(reply, key));
-    match fault.as_string().as_deref() {
+fn read_reply<T: DeserializeOwned>(class: Class, reply: &JsValue) -> Result<Answer<T>, Fault> {
+    match property(reply, "fault").as_string().as_deref() {
         Some("unbound") => Err(Fault::Unbound),
         Some("late") => Err(Fault::Late),
-        Some(_) => Err(Fault::Thrown {
-            message: text_of(&property(&thrown, "message")),
-            overloaded: property(&thrown, "overloaded").is_truthy(),
-            lacks_class: property(reply, "lacksClass").is_truthy(),
-        }),
+        Some(_) => Err(fault(class, &property(reply, "objects"), &property(reply, "thrown"))),
         None => from_js(property(reply, "answer")).ok_or(Fault::Foreign),
     }
 }
@@ -46,6 +41,12 @@ fn read_reply<T: DeserializeOwned>(reply: &JsValue) -> Result<Answer<T>, Fault> 
 pub struct Deployment {
     config: Config,
     seen: Seen,
+}
+
+impl Deployment {
+    fn outcome<T: DeserializeOwned>(&self, class: Class, reply: &JsValue) -> Result<T, Failure> {
+        class.outcome(&self.config, read_reply(class, reply))
+    }
 }
 
 #[wasm_bindgen]
@@ -70,14 +71,14 @@ impl Deployment {
     }
 
     pub fn leased(&self, holder: &mut Holder, ask_id: f64, sent_unix_ms: f64, reply: &JsValue) {
-        let (outcome, unix_ms) = (Class::Registry.outcome(&self.config, read_reply(reply)), now_unix_ms());
+        let (outcome, unix_ms) = (self.outcome(Class::Registry, reply), now_unix_ms());
         LOG.leased(&outcome, sent_unix_ms as u64, unix_ms);
         holder.0.answer(ask_id as u64, outcome, unix_ms);
     }
 
     pub fn counted(&self, counter: &mut Counter, ask_id: f64, count: u32, reply: &JsValue) {
-        let ask = RangeAsk { id: ask_id as u64, count: count.into() };
-        let outcome = Class::Sequence.outcome::<Counted>(&self.config, read_reply(reply));
-        counter.0.answer(ask.id, outcome.map(|counted| counted.taken(ask)), now_unix_ms());
+        let outcome = self.outcome::<Counted>(Class::Sequence, reply);
+        let taken = outcome.map(|counted| counted.taken(count.into(), Some(ask_id as u64)));
+        counter.0.answer(ask_id as u64, taken, now_unix_ms());
     }
 }

@@ -1,6 +1,6 @@
 //! The two Durable Objects, on a `DurableObjectStorage`.
 
-use edgeflake::service::messages::Answer;
+use edgeflake::service::messages::{Answer, Class};
 use edgeflake::service::{self, RegistryObject, Sql, Step, Value};
 use edgeflake::{Error, error};
 use edgeflake_bridge::host::{LOG, text_of};
@@ -70,10 +70,17 @@ impl Registry {
     /// The answer, or else a message for the predecessor that it names, whose reply the next step is to be given.
     #[wasm_bindgen(unchecked_return_type = "{ name?: string }")]
     pub fn step(&mut self, database: &Database, message: JsValue, reply: &JsValue) -> Result<JsValue, Thrown> {
-        Ok(match self.0.step(database, &read(message)?, reply.is_object().then(|| read_reply(reply)), now_unix_ms()) {
-            Step::Answer(answer) => to_js(&answer),
-            Step::AskPredecessor(message) => to_js(&message),
-        })
+        Ok(
+            match self.0.step(
+                database,
+                &read(message)?,
+                reply.is_object().then(|| read_reply(Class::Registry, reply)),
+                now_unix_ms(),
+            ) {
+                Step::Answer(answer) => to_js(&answer),
+                Step::AskPredecessor(message) => to_js(&message),
+            },
+        )
     }
 
     #[wasm_bindgen(js_name = undoFakedTime)]

@@ -1,16 +1,14 @@
 // One message to a Durable Object. `src/service/messages.rs` has their forms, and says what a failure means.
 
-import { exports } from "cloudflare:workers";
 import { parseJson } from "../json.js";
 import { nap } from "../sleep.js";
 
 export type Env = Record<string, unknown>;
 
 export type Reply =
-  { answer: unknown } | { fault: "unbound" | "late" } | { fault: "thrown"; thrown: object; lacksClass: boolean };
+  { answer: unknown } | { fault: "unbound" | "late" } | { fault: "thrown"; thrown: unknown; objects: object };
 
 interface Namespace {
-  idFromName?(name: string): object;
   getByName(name: string, options?: object): { fetch(url: string, init: RequestInit): Promise<Response> };
 }
 
@@ -35,15 +33,8 @@ export async function call(
     const text = await Promise.race([reply.then((response) => response.text()), timer.done]);
     return typeof text === "string" ? { answer: parseJson(text) } : { fault: "late" };
   } catch (thrown) {
-    return { fault: "thrown", thrown: Object(thrown), lacksClass: !exports[type] && lacksClass(objects) };
+    return { fault: "thrown", thrown, objects };
   } finally {
     timer.cutShort();
   }
-}
-
-/** Whether this Worker exports the class of these objects under no name at all. */
-function lacksClass(objects: Namespace): boolean {
-  const id = objects.idFromName?.("").toString();
-  const own = Object.values(exports).filter((value) => value.constructor.name === "LoopbackDurableObjectNamespace");
-  return id !== undefined && !own.some((namespace) => (namespace as Namespace).idFromName?.("").toString() === id);
 }

@@ -64,7 +64,7 @@ pub(super) fn unlike(example: &str, cause: impl Display) -> Error {
 
 /// A request's JSON object. An empty body is `{}`. `example` is for the error.
 pub(super) async fn object(host: &impl Host, example: &str) -> Result<Map<String, Value>, Error> {
-    let bytes = host.body().await.map_err(|cause| unlike(example, cause))?;
+    let bytes = host.body().await.map_err(|cause| error!(Unavailable, "the body was lost ({cause}); retry"))?;
     if bytes.len() > MAX_BODY_BYTES {
         let error = error!(TooLarge, "a request's body is at most {MAX_BODY_BYTES} bytes");
         return Err(error.limited_to(MAX_BODY_BYTES as u64));

@@ -11,7 +11,7 @@ use super::{Deployment, Host, Reply, Request};
 use crate::error::quoted;
 use crate::lease::deadlines::{FIRST_BACKOFF_MS, PATIENCE_MS};
 use crate::lease::http::Problem;
-use crate::lease::{Ask, Failure, Grant, MAX_NUMBER, MAX_VALUE, RangeAsk, Taken, check_name};
+use crate::lease::{Ask, Failure, Grant, MAX_NUMBER, MAX_VALUE, check_name};
 use crate::service::messages::{Class, Counted, Message, Order};
 use crate::service::store::HOME;
 use crate::{Error, Id, base62, error};
@@ -167,9 +167,15 @@ impl<H: Host> Exchange<'_, H> {
     async fn range(&self, object: (Class, &str)) -> Result<Reply, Error> {
         let (count, ask) = (self.count()?, self.request.number("ask", 0..=MAX_NUMBER)?);
         let start = self.request.number("start", 0..=MAX_VALUE)?.map(Id::new);
-        let (start, at_least) = if self.role == Role::Operator { (start, None) } else { (None, start) };
-        let counted: Counted = self.call(object, &Order { start, at_least, take: Some(count) }).await?;
-        Ok(Reply::json(200, &Taken { ask, ..counted.taken(RangeAsk { id: 0, count }) }))
+        let order = match self.role {
+            Role::Operator => Order { start, at_least: None, take: Some(count) },
+            _ => Order { start: None, at_least: start, take: Some(count) },
+        };
+        let taken = self.call::<Counted>(object, &order).await?.taken(count, ask);
+        if Some(taken.first) < start {
+            return Err(error!(Unavailable, "the sequence's object still runs a release that ignores start; retry"));
+        }
+        Ok(Reply::json(200, &taken))
     }
 
     async fn start_in_body(&self) -> Result<Id, Error> {
