@@ -200,7 +200,7 @@ impl Scenario {
             upload_ms: [0, 15_000][random.usize(..2)],
             batches_per_second: random.f64() * 4.0 / pace as f64,
             batch_size: 2..=largest_batch,
-            counts_per_second: random.f64() / pace as f64,
+            counts_per_second: [0.0, 1.0, 5.0][random.usize(..3)] / pace as f64,
             round_trip_ms: 1..=[2, 150, 1000][random.usize(..3)],
             lost: [0.0, 0.02, 0.3][random.usize(..3)],
             failing: [0.0, 0.01, 0.1][random.usize(..3)],

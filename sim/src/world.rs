@@ -221,7 +221,7 @@ impl<'a> World<'a> {
         let errand = match stream {
             Stream::Counts => {
                 let (index, calls) =
-                    (self.random.usize(..self.scenario.isolates), [1, 1, 3, 150][self.random.usize(..4)]);
+                    (self.random.usize(..self.scenario.isolates), [1, 1, 3, 20][self.random.usize(..4)]);
                 return (0..calls).try_for_each(|_| self.begin_value(index));
             }
             Stream::Singles | Stream::Newcomers => self.single(),

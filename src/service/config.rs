@@ -73,9 +73,9 @@ fn not_set(variables: &Variables, name: &str, advised_prefix: &str) -> Error {
 }
 
 fn location(text: &str) -> Result<String, Error> {
-    const HINTS: &str = "wnam, enam, sam, weur, eeur, apac, apac-ne, apac-se, oc, afr, me";
-    let hint = HINTS.split(", ").find(|hint| hint.eq_ignore_ascii_case(text)).map(Into::into);
-    hint.ok_or_else(|| error!(InvalidArgument, "must be one of {HINTS}, not {}", quoted(text)))
+    const HINTS: [&str; 11] = ["wnam", "enam", "sam", "weur", "eeur", "apac", "apac-ne", "apac-se", "oc", "afr", "me"];
+    let hint = HINTS.into_iter().find(|hint| hint.eq_ignore_ascii_case(text)).map(Into::into);
+    hint.ok_or_else(|| error!(InvalidArgument, "must be one of {}, not {}", HINTS.join(", "), quoted(text)))
 }
 
 fn layout(text: &str) -> Result<Layout, Error> {

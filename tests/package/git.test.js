@@ -128,6 +128,6 @@ test("as wasm, it refuses in workerd and in Node on Lambda, and asks Deno for no
 });
 
 test("cargo package", () => {
-  run(repository, "cargo", "package", "--package", "edgeflake", "--all-features");
+  run(repository, "cargo", "package", "--package", "edgeflake", "--features", "leased,service,typed");
   assert.match(run(repository, "cargo", "package", "--package", "edgeflake", "--list"), /^LICENSE$/m);
 });

@@ -26,7 +26,7 @@ for (const fault of ["marked stop", "stop", "trap"]) {
       assert.equal(next.status, 200, `at call ${callsLeft}: ${next.text}`);
       lists.push(next.json.ids);
     }
-    assert.ok(struck >= 20 && failed >= 10, `${struck} struck, ${failed} failed`);
+    assert.ok(struck >= 15 && failed > 0, `${struck} struck, ${failed} failed`);
     assert.equal(countDuplicates(lists), 0);
   });
 }

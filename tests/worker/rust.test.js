@@ -31,10 +31,7 @@ function outside(name) {
   cpSync(join(root, "examples", name), app, { recursive: true, filter: (path) => !/\b(target|build)$/.test(path) });
   cpSync(join(root, "Cargo.lock"), join(app, "Cargo.lock"));
   const profiles = readFileSync(join(root, "Cargo.toml"), "utf8").match(/^\[profile\..*/ms)[0];
-  edit(
-    join(app, "Cargo.toml"),
-    (text) => text.replace('"../..', `"${root}`) + profiles.replace(/^(edgeflake-|rusqlite).*$/gm, ""),
-  );
+  edit(join(app, "Cargo.toml"), (text) => text.replace('"../..', `"${root}`) + profiles.replace(/^edgeflake.*$/gm, ""));
   return app;
 }
 
