@@ -64,6 +64,12 @@ pub struct Leased<S> {
     supplier: S,
 }
 
+impl<S> std::fmt::Debug for Leased<S> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Leased").finish_non_exhaustive()
+    }
+}
+
 impl<S: Supplier> Leased<S> {
     #[doc(hidden)]
     pub fn new(holdings: Holdings, supplier: S) -> Self {

@@ -15,7 +15,7 @@ pub struct Wanted {
 }
 
 /// Rising values of a named counter. At a few a second they are consecutive, across clients and restarts.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Sequence<S> {
     leased: Leased<S>,
     wanted: Wanted,
