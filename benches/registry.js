@@ -1,4 +1,4 @@
-// What a grant costs the registry in workerd, on 256 nodes whose long parts are nearly all leased.
+// What a grant costs a node's object in workerd, on 32 nodes whose long parts are nearly all leased.
 
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -6,7 +6,7 @@ import { workerModules } from "../scripts/lib/workerd.js";
 import { Workerd } from "../scripts/lib/workerd-process.js";
 import { figure, interleave, table } from "./lib/measure.js";
 
-const [NODES, STANDING_VALUES, ROUNDS, PER_ROUND] = [256, 2048, 21, 100];
+const [NODES, STANDING_VALUES, ROUNDS, PER_ROUND] = [32, 2048, 21, 20];
 const [EPOCH_UNIX_MS, NOW_UNIX_MS] = [1_704_067_200_000, 1_800_000_000_000];
 const LAYOUT = "epoch=2024-01-01T00:00:00Z,tick=1ms,time:41,datacenter:5,machine:5,sequence:12";
 
@@ -16,10 +16,11 @@ export { Sequence } from "./index.js";
 Date.now = () => ${NOW_UNIX_MS};
 let bytes = 0;
 export class Registry extends Real {
-  constructor({ storage }, env) {
-    const exec = (statement, ...values) => ((bytes += values[2]?.length ?? 0), storage.sql.exec(statement, ...values));
-    super({ storage: { sql: { exec }, transactionSync: (work) => storage.transactionSync(work) } }, env);
-    this.sql = storage.sql;
+  constructor(state, env) {
+    super(state, env);
+    this.sql = state.storage.sql;
+    const exec = this.sql.exec.bind(this.sql);
+    this.sql.exec = (statement, ...values) => ((bytes += values[2]?.length ?? 0), exec(statement, ...values));
   }
   async fetch(request) {
     if (request.url.endsWith("/bytes")) return Response.json(bytes);
@@ -27,7 +28,7 @@ export class Registry extends Real {
     return Response.json(this.sql.exec(await request.text()).toArray());
   }
 }
-export default { fetch: (request, env) => env.REGISTRY.getByName("registry").fetch(request) };`;
+export default { fetch: (request, env) => env.REGISTRY.getByName(request.headers.get("object")).fetch(request) };`;
 
 /** @param {number} value @returns {number[]} */
 const varint = (value) => (value < 128 ? [value] : [(value % 128) + 128, ...varint(Math.floor(value / 128))]);
@@ -45,7 +46,8 @@ await server.start([
   { name: "main", modules: { "rig.js": rig, ...workerModules }, variables, objectsOf: "main", address: "127.0.0.1:0" },
 ]);
 /** @param {string} path @param {string} body */
-const post = async (path, body) => (await fetch(server.urls.main + path, { method: "POST", body })).json();
+const post = async (path, body, object = "registry") =>
+  (await fetch(server.urls.main + path, { method: "POST", body, headers: { object } })).json();
 /** The time that workerd's main thread has run for, in the kernel too. */
 const cpuMs = () => Number(readFileSync(`/proc/${server.pid}/schedstat`, "utf8").split(" ")[0]) / 1e6;
 
@@ -76,7 +78,8 @@ try {
   /** @param {(nth: number) => object} askOf */
   const grant = (askOf, nth = 0) =>
     async function send() {
-      const answer = await post("/", JSON.stringify({ name: "registry", ask: askOf(nth++) }));
+      const name = `edgeflake-node:${nth % NODES}`;
+      const answer = await post("/", JSON.stringify({ name, ask: askOf(nth++) }), name);
       if (!answer.ok) throw new Error(JSON.stringify(answer));
     };
   /** @param {() => Promise<unknown>} send */
@@ -86,11 +89,15 @@ try {
       for (let nth = 0; nth < count; nth++) await send();
       return (cpuMs() - before) / count;
     };
-  const openingMs = await msEach(grant(ASKS["a new holder"]), 1)();
+  const migratingMs = await msEach(() => post("/", '{"name":"registry"}'), 1)();
+  const startingMs = await msEach(grant(ASKS["a new holder"]), NODES)();
   const sends = Object.entries(ASKS).map(([name, askOf]) => /** @type {const} */ ([name, grant(askOf)]));
   sends.push(["a constant from the object", () => post("/bytes", "")]);
   const ms = await interleave(Object.fromEntries(sends.map(([name, send]) => [name, msEach(send)])), ROUNDS);
-  const rows = [["opening the registry", figure(openingMs), ""]];
+  const rows = [
+    ["the migration from format 1", figure(migratingMs), ""],
+    ["a node's first grant", figure(startingMs, 2), ""],
+  ];
   for (const [name, send] of sends) {
     const bytes = await post("/bytes", "");
     await send();

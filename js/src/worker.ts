@@ -30,7 +30,7 @@ export const ids: LeasedIds = {
 /** A named counter in this Worker's own {@link Sequence} objects. Calls with the same options share their ranges. */
 export const sequence: (options: CounterOptions) => Counter = () => ({ next: reject, nextString: reject });
 
-/** The Durable Object that divides the pool into leases. Export it from the Worker's main module. */
+/** The Durable Object that divides a node into leases. Export it from the Worker's main module. */
 export class Registry {
   constructor(_state: object, _env: unknown) {
     refuse();

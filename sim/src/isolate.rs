@@ -6,7 +6,7 @@ use edgeflake::machine::Run;
 use fastrand::Rng;
 
 use crate::Scenario;
-use crate::objects::Version;
+use crate::version::Version;
 
 /// True time at the start of every run: 2027-01-15.
 pub const START_UNIX_MS: u64 = 1_800_000_000_000;

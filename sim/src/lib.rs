@@ -10,12 +10,16 @@ mod isolate;
 mod network;
 mod objects;
 mod operator;
+mod queues;
+mod released;
 mod report;
 mod scenario;
-mod server;
+mod task;
 mod values;
+mod version;
 mod world;
 
+pub use disk::Disk;
 pub use report::Report;
 pub use scenario::Scenario;
 

@@ -3,10 +3,16 @@ use std::process::ExitCode;
 use edgeflake_sim::{Scenario, run};
 
 type Named = (&'static str, fn(u64) -> Scenario);
-const SCENARIOS: [Named; 9] = [
+const SCENARIOS: [Named; 15] = [
     ("one-node", Scenario::one_node),
     ("fleet", Scenario::fleet),
     ("great-fleet", Scenario::great_fleet),
+    ("deploy", Scenario::deploy),
+    ("great-deploy", Scenario::great_deploy),
+    ("million", Scenario::million),
+    ("overload", Scenario::overload),
+    ("quarter-down", Scenario::quarter_down),
+    ("quarter-slow", Scenario::quarter_slow),
     ("quiet", Scenario::quiet),
     ("outage", Scenario::outage),
     ("tireless", Scenario::tireless),

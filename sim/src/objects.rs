@@ -1,70 +1,62 @@
-//! The Durable Objects: their storage, and the version that each runs.
+//! The Durable Objects: the storage, the clock and the version of each.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
+use std::rc::Rc;
 
-use edgeflake::service::messages::{Answer, Class, Fault};
-use edgeflake::service::{Config, Entry, Log, RegistryObject, Step, Variable, Variables, count};
-use edgeflake::{Error, iso8601};
+use edgeflake::service::endpoint::Deployment;
+use edgeflake::service::messages::{Answer, Class, Message};
+use edgeflake::service::{Log, RegistryObject, Step, count};
 use fastrand::Rng;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use serde::Deserialize;
 
-use crate::Scenario;
 use crate::disk::Disk;
+use crate::isolate::HostClock;
+use crate::queues::Letter;
+use crate::task::{Reply, json, read};
+use crate::version::Version;
+use crate::{Scenario, released};
 
 pub static LOG: Log = Log::new(|_| {});
-pub const TOKEN: &str = "simulated";
-
-/// The variables of a deployed version of the Worker.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Version {
-    pub name: &'static str,
-    /// The pool's first and last node.
-    pub pool: (u64, u64),
-    pub after_unix_ms: Option<u64>,
-}
-
-impl Version {
-    pub fn read<T>(self, scenario: &Scenario, read: impl FnOnce(&Variables) -> Result<T, Error>) -> T {
-        let text = |name: &str| match name {
-            "LAYOUT" => Some(scenario.layout.to_string()),
-            "MAX_LEAD_MS" => Some(scenario.max_lead_ms.to_string()),
-            "NODE_ID" => Some(format!("{}-{}", self.pool.0, self.pool.1)),
-            "REGISTRY_NAME" => Some(self.name.into()),
-            "AFTER" => self.after_unix_ms.map(iso8601::format),
-            "API_TOKEN" => Some(TOKEN.into()),
-            "MAX_BATCH" => Some("100".into()),
-            _ => None,
-        };
-        read(&Variables::new(&|name| text(name).map_or(Variable::Missing, Variable::Text))).expect("they are valid")
-    }
-
-    pub fn config(self, scenario: &Scenario) -> Config {
-        self.read(scenario, |variables| Config::read(variables, Entry::Endpoint))
-    }
-}
 
 pub struct Object {
     pub disk: Disk,
+    /// How far its clock is from that of the others.
+    pub skew_ms: i64,
+    pub down_until_ms: u64,
+    /// How much later than they could its replies leave.
+    pub slow_ms: u64,
     /// A registry that is awake, and the version that it runs.
-    running: Option<(RegistryObject, Version)>,
+    pub running: Option<(RegistryObject, Version)>,
     /// After a deploy it may keep its version until then.
-    keeps_version_until_ms: u64,
+    pub keeps_version_until_ms: u64,
+    pub life: u64,
+    /// Each message, with the reply that it has waited for.
+    pub queue: VecDeque<(Letter, Option<Reply>)>,
+    pub parked: BTreeMap<String, Vec<Letter>>,
+    /// When its next turn is due, if one is.
+    pub turn_us: Option<u64>,
 }
 
 pub struct Objects<'a> {
     scenario: &'a Scenario,
     random: Rng,
-    /// The registry's, and the sequence's.
+    pub clock: HostClock,
+    pub down_until_ms: u64,
     pub by_name: BTreeMap<String, Object>,
     pub deployed: Version,
+    deployments: BTreeMap<Version, Rc<Deployment>>,
     failing: f64,
-    pub rows_written: u64,
 }
 
 impl<'a> Objects<'a> {
-    pub fn new(scenario: &'a Scenario, deployed: Version, random: Rng) -> Self {
-        Self { scenario, random, by_name: BTreeMap::new(), deployed, failing: scenario.failing, rows_written: 0 }
+    pub fn new(scenario: &'a Scenario, deployed: Version, mut random: Rng) -> Self {
+        let (clock, failing) = (HostClock::new(scenario, &mut random), scenario.failing);
+        let (by_name, deployments) = Default::default();
+        Self { scenario, random, clock, down_until_ms: 0, by_name, deployed, deployments, failing }
+    }
+
+    pub fn deployment(&mut self, version: Version) -> Rc<Deployment> {
+        Rc::clone(self.deployments.entry(version).or_insert_with(|| version.read(self.scenario).into()))
     }
 
     /// Each object takes up `version` within `within_ms`.
@@ -75,51 +67,58 @@ impl<'a> Objects<'a> {
         }
     }
 
-    /// Each object loses all but its storage.
-    pub fn restart(&mut self) {
-        self.by_name.values_mut().for_each(|object| object.running = None);
-    }
-
     pub fn stop_failing(&mut self) {
         self.failing = 0.0;
         self.by_name.values_mut().for_each(|object| object.disk.failing = 0.0);
     }
 
-    /// Carries a message and its answer as JSON. `time` is the simulator's, and the reading of the objects' clock.
-    pub fn send<T: DeserializeOwned>(
-        &mut self,
-        (class, name): (Class, &str),
-        message: &impl Serialize,
-        time @ (now_ms, unix_ms): (u64, u64),
-    ) -> Result<Answer<T>, Fault> {
-        let mut object = self.by_name.remove(name).unwrap_or_else(|| Object {
-            disk: Disk::new(self.failing, self.random.fork()),
-            running: None,
-            keeps_version_until_ms: 0,
-        });
-        let written_before = object.disk.rows_written();
-        let answer = if class == Class::Sequence {
-            carried(&Answer::from(count(&object.disk, &carried(message))))
-        } else {
-            object.running.take_if(|(_, version)| *version != self.deployed && now_ms >= object.keeps_version_until_ms);
-            let (registry, _) = object.running.get_or_insert_with(|| {
-                (RegistryObject::new(Ok(self.deployed.config(self.scenario)), &LOG, self.random.u64(..)), self.deployed)
+    pub fn empty_disk(&mut self) -> Disk {
+        Disk::new(self.failing, self.random.fork())
+    }
+
+    pub fn get(&mut self, name: &str) -> &mut Object {
+        if !self.by_name.contains_key(name) {
+            let object = Object {
+                disk: self.empty_disk(),
+                skew_ms: self.random.i64(-self.scenario.object_skew_ms..=self.scenario.object_skew_ms),
+                down_until_ms: 0,
+                slow_ms: 0,
+                running: None,
+                keeps_version_until_ms: 0,
+                life: 0,
+                queue: VecDeque::new(),
+                parked: BTreeMap::new(),
+                turn_us: None,
+            };
+            self.by_name.insert(name.into(), object);
+        }
+        self.by_name.get_mut(name).expect("it was just made")
+    }
+
+    /// An object's answer to a message, or else what it must first send to another.
+    pub fn step(&mut self, letter: &Letter, heard: Option<Reply>, now_ms: u64) -> Result<Vec<u8>, Box<Message>> {
+        let (deployed, seed, reading) = (self.deployed, self.random.u64(..), self.clock.read(now_ms));
+        let version = self.get(&letter.name).running.as_ref().map_or(deployed, |(_, version)| *version);
+        let (deployment, object) = (self.deployment(version), self.get(&letter.name));
+        let unix_ms = reading.saturating_add_signed(object.skew_ms);
+        if letter.class == Class::Sequence {
+            return Ok(json(&Answer::from(count(&object.disk, &parsed(&letter.body)))));
+        }
+        let awake = || (RegistryObject::new(Ok(deployment.config.clone()), &LOG, seed), version);
+        let ((registry, _), message) = (object.running.get_or_insert_with(awake), parsed(&letter.body));
+        if version.is_released {
+            return Ok(match released::answer(&object.disk, &deployment.config, &message, unix_ms, seed).transpose() {
+                Some(outcome) => json(&Answer::from(outcome)),
+                None => br#"{"ok":{}}"#.into(),
             });
-            let (message, mut reply) = (carried(message), None);
-            loop {
-                match registry.step(&object.disk, &message, reply.take(), unix_ms) {
-                    Step::Answer(answer) => break carried(&answer),
-                    Step::AskPredecessor(message) => reply = Some(self.send((class, &message.name), &message, time)),
-                }
-            }
-        };
-        self.rows_written += object.disk.rows_written() - written_before;
-        let is_lost = object.disk.fails();
-        self.by_name.insert(name.into(), object);
-        if is_lost { Err(Fault::Late) } else { Ok(answer) }
+        }
+        match registry.step(&object.disk, &message, heard.map(read), unix_ms) {
+            Step::Answer(answer) => Ok(json(&answer)),
+            Step::Send(message) => Err(message.into()),
+        }
     }
 }
 
-fn carried<T: DeserializeOwned>(value: &impl Serialize) -> T {
-    serde_json::to_vec(value).and_then(|json| serde_json::from_slice(&json)).expect("both sides have one form")
+fn parsed<'a, T: Deserialize<'a>>(body: &'a [u8]) -> T {
+    serde_json::from_slice(body).expect("both sides have one form")
 }

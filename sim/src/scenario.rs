@@ -39,6 +39,12 @@ pub struct Scenario {
     pub failing: f64,
     /// When the registry is down.
     pub outages_ms: Vec<Range<u64>>,
+    /// In each of these spans every isolate is replaced, and gets its first call.
+    pub deploys_ms: Vec<Range<u64>>,
+    /// From when the home and a quarter of the nodes ail, and of what.
+    pub affliction: Option<(u64, Ailment)>,
+    /// How far an object's clock may be from that of the others.
+    pub object_skew_ms: i64,
     /// The registry's clock stands still for this long from the start, and then goes on from where it was.
     pub registry_clock_stops_ms: u64,
     /// How often one of the faults in `faults.rs` strikes. With any, clocks are also skewed, replies late or replayed,
@@ -46,6 +52,13 @@ pub struct Scenario {
     pub faults_per_second: f64,
     /// The operator restores storage without setting `AFTER`, which the simulator must find to repeat IDs.
     pub forgets_after: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Ailment {
+    Down,
+    /// It answers after 10 s.
+    Slow,
 }
 
 const MINUTE_MS: u64 = 60_000;
@@ -81,6 +94,9 @@ impl Scenario {
             lost: 0.0,
             failing: 0.0,
             outages_ms: Vec::new(),
+            deploys_ms: Vec::new(),
+            affliction: None,
+            object_skew_ms: 0,
             registry_clock_stops_ms: 0,
             faults_per_second: 0.0,
             forgets_after: false,
@@ -111,6 +127,61 @@ impl Scenario {
             outages_ms: restarts(duration_ms),
             ..Self::fleet(seed)
         }
+    }
+
+    /// 10,000 isolates on 32 nodes start within 5 s, and are all replaced 2 minutes later. Each is called once a second.
+    pub fn deploy(seed: u64) -> Self {
+        Self {
+            deploys_ms: vec![0..5000, 2 * MINUTE_MS..2 * MINUTE_MS + 5000],
+            duration_ms: 4 * MINUTE_MS,
+            warm_up_ms: 0,
+            outages_ms: Vec::new(),
+            object_skew_ms: 10,
+            ..Self::fleet(seed)
+        }
+    }
+
+    /// 100,000 isolates on 256 nodes start within 5 s.
+    pub fn great_deploy(seed: u64) -> Self {
+        let deploys_ms = std::iter::once(0..5000).collect();
+        Self { nodes: 256, isolates: 100_000, deploys_ms, duration_ms: 30_000, ..Self::deploy(seed) }
+    }
+
+    /// A million start within 5 s on 1,024 nodes, which have been in use for 10 s.
+    pub fn million(seed: u64) -> Self {
+        let deploys_ms = std::iter::once(10_000..15_000).collect();
+        Self { nodes: 1024, isolates: 1_000_000, deploys_ms, singles_per_second: 1000.0, ..Self::great_deploy(seed) }
+    }
+
+    /// 10,000 isolates start within 2 s on 8 nodes, twice as fast as those can lease.
+    pub fn overload(seed: u64) -> Self {
+        let deploys_ms = std::iter::once(0..2000).collect();
+        Self {
+            nodes: 8,
+            deploys_ms,
+            singles_per_second: 2000.0,
+            batches_per_second: 0.0,
+            duration_ms: MINUTE_MS,
+            ..Self::deploy(seed)
+        }
+    }
+
+    /// The home and a quarter of 32 nodes are down for an hour, under 1,000 busy holders, the quiet ones, and 5 new ones a second.
+    pub fn quarter_down(seed: u64) -> Self {
+        Self {
+            isolates: 1000,
+            singles_per_second: 200.0,
+            newcomers_per_second: 5.0,
+            duration_ms: 61 * MINUTE_MS,
+            affliction: Some((MINUTE_MS, Ailment::Down)),
+            object_skew_ms: 10,
+            ..Self::quiet(seed)
+        }
+    }
+
+    /// The same, but they answer after 10 s.
+    pub fn quarter_slow(seed: u64) -> Self {
+        Self { affliction: Some((MINUTE_MS, Ailment::Slow)), ..Self::quarter_down(seed) }
     }
 
     /// For two hours on the shipped pool, a holder for each gap of 1 to 240 whole seconds.
@@ -184,13 +255,10 @@ impl Scenario {
         // Some runs are slow and long, so that long leases come to be renewed.
         let pace = [1, 1, 30][random.usize(..3)];
         Self {
-            seed,
             nodes: random.u64(1..=4).min(layout.max_node() + 1),
             layout,
             max_lead_ms: [0, 10, 1000, 1000, 5000][random.usize(..5)],
             isolates: random.usize(1..=8),
-            steady_gaps_ms: Vec::new(),
-            newcomers_per_second: 0.0,
             duration_ms: random.u64(2000..60_000) * pace,
             warm_up_ms: 0,
             singles_per_second: (1.0 + random.f64() * 20.0) / pace as f64,
@@ -204,10 +272,9 @@ impl Scenario {
             round_trip_ms: 1..=[2, 150, 1000][random.usize(..3)],
             lost: [0.0, 0.02, 0.3][random.usize(..3)],
             failing: [0.0, 0.01, 0.1][random.usize(..3)],
-            outages_ms: Vec::new(),
-            registry_clock_stops_ms: 0,
+            object_skew_ms: [0, 50, 5000, 900_000][random.usize(..4)],
             faults_per_second: (0.05 + random.f64()) / pace as f64,
-            forgets_after: false,
+            ..Self::one_node(seed)
         }
     }
 

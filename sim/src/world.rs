@@ -3,16 +3,18 @@
 use std::collections::BTreeMap;
 
 use edgeflake::lease::deadlines::LONG_MS;
-use edgeflake::lease::{Ask, Grant, PROTOCOL, Taken, Ticket};
+use edgeflake::lease::{Ask, Grant, Lease, PROTOCOL, Taken, Ticket};
 use fastrand::Rng;
 
 use crate::audit::Audit;
 use crate::isolate::{Caller, Errand, HostClock, Isolate};
-use crate::network::{Answered, Asked, Sent};
+use crate::network::{Answered, Asked};
 use crate::objects::Objects;
 use crate::operator::Operator;
+use crate::queues::{Letter, Parking};
 use crate::report::Second;
-use crate::server::Server;
+use crate::scenario::Ailment;
+use crate::task::{Reply, Waiter};
 use crate::{Report, Scenario};
 
 /// After the last fault: the longest pause, outage or late reply, and a long lease.
@@ -41,14 +43,23 @@ pub(crate) enum Event {
     Insert(Place, u64),
     /// The timer of a call for a value, and how long that has slept.
     WakeValue(Place, Ticket, u64, u64),
-    Queued(Sent),
-    Served(Sent, u64),
+    /// A message has reached its object.
+    Delivered(Letter),
+    /// The object of this name is free for its next message.
+    Turn(String),
+    Unpark(Parking, Reply),
+    Resume(Waiter, Reply),
     Reply(Place, u64, Answered),
     Fault,
     Outage(u64),
-    /// The registry's clock goes on from where it stopped.
+    Affliction(Ailment),
+    /// A deploy replaces this isolate, and the new one is called at once.
+    Start(usize),
+    /// The objects' clock goes on from where it stopped.
     Thaw,
     Heal,
+    /// An ask that belongs to no holder.
+    Nudge,
     Probe(usize),
 }
 
@@ -57,7 +68,7 @@ pub struct World<'a> {
     pub(crate) now_ms: u64,
     pub(crate) random: Rng,
     pub(crate) isolates: Vec<Isolate>,
-    pub(crate) server: Server<'a>,
+    pub(crate) objects: Objects<'a>,
     pub(crate) operator: Operator,
     pub(crate) audit: Audit,
     pub(crate) report: Report,
@@ -78,11 +89,7 @@ impl<'a> World<'a> {
         let count = scenario.isolates + scenario.steady_gaps_ms.len();
         Self {
             isolates: (0..count).map(|_| Isolate::new(scenario, version, 0, &mut random)).collect(),
-            server: Server::new(
-                HostClock::new(scenario, &mut random),
-                version.config(scenario),
-                Objects::new(scenario, version, random.fork()),
-            ),
+            objects: Objects::new(scenario, version, random.fork()),
             operator,
             audit: Audit::new(&scenario.layout),
             report: Report { seconds, warm_up_seconds: (scenario.warm_up_ms / 1000) as usize, ..Report::default() },
@@ -112,8 +119,17 @@ impl<'a> World<'a> {
         for outage in &scenario.outages_ms {
             self.after(outage.start, Event::Outage(outage.end));
         }
+        for starts_ms in &scenario.deploys_ms {
+            for index in 0..scenario.isolates {
+                let at_ms = self.random.u64(starts_ms.clone());
+                self.after(at_ms, Event::Start(index));
+            }
+        }
+        if let Some((at_ms, ailment)) = scenario.affliction {
+            self.after(at_ms, Event::Affliction(ailment));
+        }
         if scenario.registry_clock_stops_ms > 0 {
-            self.server.clock.frozen_at_ms = Some(0);
+            self.objects.clock.frozen_at_ms = Some(0);
             self.after(scenario.registry_clock_stops_ms, Event::Thaw);
         }
         if scenario.is_chaos() {
@@ -189,8 +205,10 @@ impl<'a> World<'a> {
             Event::WakeValue((index, _), ticket, slept_ms, at_ms) => {
                 self.poll_value(index, ticket, slept_ms, Some(at_ms))?
             }
-            Event::Queued(sent) => self.queue(sent),
-            Event::Served(sent, life) => self.serve(&sent, life),
+            Event::Delivered(letter) => self.deliver(letter),
+            Event::Turn(name) => self.turn(name),
+            Event::Unpark(parking, reply) => self.unpark(parking, &reply),
+            Event::Resume(waiter, reply) => self.resume(waiter, reply),
             Event::Reply((index, _), ask_id, answered) => {
                 let Isolate { holder, counter, clock, .. } = &mut self.isolates[index];
                 match answered {
@@ -199,17 +217,28 @@ impl<'a> World<'a> {
                 }
             }
             Event::Fault => self.strike(),
-            Event::Outage(until_ms) => self.server.restart(until_ms),
-            Event::Thaw => self.server.clock = HostClock { skew_ms: -(self.now_ms as i64), frozen_at_ms: None },
+            Event::Outage(until_ms) => self.restart_all(until_ms),
+            Event::Affliction(ailment) => self.afflict(ailment),
+            Event::Start(index) => {
+                self.evict(index);
+                let errand = self.single();
+                self.begin(index, errand, false)?;
+            }
+            Event::Thaw => self.objects.clock = HostClock { skew_ms: -(self.now_ms as i64), frozen_at_ms: None },
             Event::Heal => {
                 self.heal();
                 let calm_ms = RECOVERY_MS + self.settle();
-                // The registry learns that its clock stepped back only when asked, and holders may by then be up to a
+                // A node learns that its clock stepped back only when asked, and holders may by then be up to a
                 // lease ahead of it. Probes follow further apart than a batch lasts, so that any pool has room.
-                let asked = Asked::Lease(Ask { protocol: PROTOCOL, ..Ask::default() });
-                self.after(calm_ms, Event::Queued(Sent { place: (0, u64::MAX), endpoint: None, asked }));
+                self.after(calm_ms, Event::Nudge);
                 for index in 0..self.isolates.len() {
                     self.after(calm_ms + (index as u64 + 1) * 35_000, Event::Probe(index));
+                }
+            }
+            Event::Nudge => {
+                for node in self.objects.deployed.pool.0..=self.objects.deployed.pool.1 {
+                    let follows = Some(Lease { node, sequences: 0..1, ticks: 0..1 });
+                    self.send((0, u64::MAX), Asked::Lease(Ask { protocol: PROTOCOL, follows, ..Ask::default() }));
                 }
             }
             Event::Probe(index) => self.begin(index, Errand::Ids(1), true)?,
@@ -230,7 +259,7 @@ impl<'a> World<'a> {
             Stream::Imports => Errand::Ready { rows: self.scenario.import_rows },
         };
         let index = if let Stream::Newcomers = stream {
-            self.isolates.push(Isolate::new(self.scenario, self.server.objects.deployed, 0, &mut self.random));
+            self.isolates.push(Isolate::new(self.scenario, self.objects.deployed, 0, &mut self.random));
             self.isolates.len() - 1
         } else {
             self.random.usize(..self.scenario.isolates)

@@ -54,13 +54,24 @@ fn sixty_four_isolates_share_one_node() {
 }
 
 #[test]
-fn ten_thousand_isolates_start_at_once() {
-    let report = played(Scenario { duration_ms: 80_000, ..Scenario::fleet(1) });
-    assert!(report.singles > 500_000 && report.refused_percent() <= 0.05, "{report}");
-    assert!(
-        report.writes_per_second() <= 600 && report.settled_second().is_some_and(|second| second <= 20),
-        "{report}"
-    );
+fn ten_thousand_isolates_start_and_are_replaced_without_a_refusal() {
+    let report = played(Scenario { singles_per_second: 2000.0, duration_ms: 130_000, ..Scenario::deploy(1) });
+    assert!(report.cold_singles >= 20_000 && report.singles_refused + report.batches_refused == 0, "{report}");
+}
+
+#[test]
+fn a_pool_that_is_asked_too_fast_is_not_filled_with_spare_leases() {
+    let report = played(Scenario { duration_ms: 30_000, ..Scenario::overload(1) });
+    assert!(report.cold_refused > 0 && report.settled_second().is_some_and(|second| second <= 15), "{report}");
+}
+
+#[test]
+fn no_single_id_is_refused_while_a_quarter_of_the_objects_are_down_or_slow() {
+    for scenario in [Scenario::quarter_down(1), Scenario::quarter_slow(1)] {
+        let report = played(scenario);
+        assert!(report.cold_singles > 15_000 && report.singles_refused == 0, "{report}");
+        assert!(report.longest_call_ms > 400, "some calls should have met those objects: {report}");
+    }
 }
 
 #[test]
@@ -98,8 +109,10 @@ fn a_holder_that_never_rests_costs_at_most_400_writes_a_day() {
 
 #[test]
 fn a_flood_of_holders_that_mint_once_starves_no_one() {
-    // On a quarter of the pool, the long parts are crowded within two minutes.
-    let flood = Scenario { nodes: 8, newcomers_per_second: 100.0, duration_ms: 700_000, ..Scenario::flood(1) };
+    // On a quarter of the pool, with a quarter of the steady holders, the long parts are crowded within two minutes.
+    let steady_gaps_ms = (1..=60).map(|nth| nth * 4000).collect();
+    let flood =
+        Scenario { nodes: 8, newcomers_per_second: 100.0, steady_gaps_ms, duration_ms: 700_000, ..Scenario::flood(1) };
     for report in [played(flood.clone()), played(Scenario { rows: Some(1), newcomers_per_second: 50.0, ..flood })] {
         assert_eq!((report.singles_refused, report.warm_singles_waited, report.inserts_failed), (0, 0, 0), "{report}");
     }

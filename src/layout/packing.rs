@@ -97,7 +97,7 @@ impl Packing {
 
     /// The identity fields of `id`, joined. The sequence and rollback fields may split them into up to three runs.
     #[inline]
-    pub(super) fn node_of(&self, id: u64) -> u64 {
+    pub(crate) fn node_of(&self, id: u64) -> u64 {
         let (mut node, mut width, mut mask) = (0, 0, self.node_mask);
         while mask != 0 {
             let run = mask & !(mask + (mask & mask.wrapping_neg()));

@@ -14,6 +14,8 @@ pub const BACKLOG_MS: u64 = 2000;
 pub const MAX_LEAD_MS: u64 = 60_000;
 /// The lead where none is configured.
 pub const DEFAULT_LEAD_MS: u64 = 1000;
+/// A host clock this far behind its node's time is reported.
+pub const BEHIND_MS: u64 = 1000;
 
 /// How long a call waits for a fetch.
 pub const PATIENCE_MS: u64 = 3000;
@@ -28,6 +30,8 @@ pub const MAX_AWAY_MS: u64 = 250;
 
 /// A call trusts a fetch that it did not begin for this long, which leaves it time for another.
 pub const TRUST_MS: u64 = 2500;
+/// How long an ask waits for a node before it goes to another as well: for the first, the second, and each after those.
+pub const HEDGE_MS: [u64; 3] = [700, 400, 200];
 /// Calls give up on an object sooner, but a reply as late as this is still worth having.
 pub const OBJECT_MS: u64 = 20_000;
 /// An endpoint answers within 3 s. An open connection keeps a process alive, so it is given little longer.

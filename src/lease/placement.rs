@@ -19,13 +19,13 @@ const SHARES: u64 = 24;
 pub(super) struct Offer {
     pub sequences: Range<u64>,
     pub ticks: Range<Tick>,
-    /// How much worse it is than one for which no other node need be tried.
-    pub shortfall: u64,
+    /// How many ticks later a burst ends than one for which no other node need be tried.
+    pub late: u64,
 }
 
 impl Offer {
-    fn new(sequences: Range<u64>, ticks: Range<Tick>, shortfall: u64) -> Option<Self> {
-        (!ticks.is_empty()).then_some(Self { sequences, ticks, shortfall })
+    fn new(sequences: Range<u64>, ticks: Range<Tick>, late: u64) -> Option<Self> {
+        (!ticks.is_empty()).then_some(Self { sequences, ticks, late })
     }
 
     pub fn size(&self) -> u64 {
@@ -80,8 +80,7 @@ impl Placement {
             [first..long_end, 0..first, long_end..end].into_iter().flat_map(|part| ledger.vacancies(part, self.start));
         let sequences = gaps.find(|gap| size(gap) >= given).map(|gap| gap.start..gap.start + given)?;
         let ticks = self.start..self.end(&sequences, allowed_ms);
-        let shortfall = width * size(&(self.start..self.end(&(0..long_end), span_ms))) - given * size(&ticks);
-        Offer::new(sequences, ticks, shortfall)
+        Offer::new(sequences, ticks, 0)
     }
 
     /// The burst that gives `count` IDs soonest, over a number of ticks in `span`. Cut to that, it may give fewer.

@@ -1,6 +1,6 @@
 /// SplitMix64, so that a host gives one random seed and a simulated run replays exactly.
 #[derive(Debug)]
-pub(super) struct Random(pub u64);
+pub(crate) struct Random(pub u64);
 
 impl Random {
     /// A number below `limit`, or 0 if there is none.

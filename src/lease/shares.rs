@@ -33,7 +33,7 @@ impl Packing {
 
     /// Standing leases begin at a random value below this.
     pub(super) fn offset_limit(&self) -> u64 {
-        self.sequence_count() / 16
+        self.sequence_count() / 32
     }
 
     /// What a burst leaves free above the standing leases, so that a new one can start at once.

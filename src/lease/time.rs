@@ -1,8 +1,8 @@
-//! The registry's time, and how a holder follows it. Uniqueness depends on neither.
+//! A node's time, and how a holder follows it. Uniqueness depends on neither.
 
 use super::deadlines::{DEFAULT_LEAD_MS, LONG_MS};
 
-/// The registry's time: its host's clock, except that it never steps back.
+/// A node's time: its host's clock, except that it never steps back.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ReferenceClock {
     /// The latest time given out.

@@ -53,6 +53,8 @@ pub struct Ask {
     pub busy_ms: u64,
     /// Earlier ticks are of no use to the holder, whose IDs must rise.
     pub from_tick: Tick,
+    /// The node of its last ID, which may be the only one whose time has come that far.
+    pub from_node: Option<u64>,
     /// The longest standing lease that it has use for. Without one it lasts 30 s.
     pub span_ms: u64,
     /// The standing lease that it had before. A new one follows on from it where it can.

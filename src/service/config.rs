@@ -1,6 +1,6 @@
 //! What holders and objects need of a deployment's variables, checked as a whole.
 
-use super::store::HOME;
+use super::messages::HOME;
 use super::variables::{POOL, Variables};
 use super::{Entry, setup};
 use crate::error::quoted;

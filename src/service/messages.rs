@@ -3,33 +3,96 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::store::{HOME, Stored};
+use super::registry::Stored;
 use super::{Config, setup};
+use crate::layout::Tick;
 use crate::lease::http::Problem;
-use crate::lease::{Ask, Failure, Taken};
+use crate::lease::{Ask, Failure, Figures, Taken};
 use crate::{Error, ErrorCode, Id, error};
 
-/// To the class `Registry`.
-#[derive(Debug, Default, Serialize, Deserialize)]
+/// The default `REGISTRY_NAME`, and the name of the object that admits the nodes of every name.
+pub const HOME: &str = "registry";
+/// With its number, the name of a node's object.
+pub(super) const NODE_PREFIX: &str = "edgeflake-node:";
+
+/// To an object of the class `Registry`. With nothing but its name, it asks for figures.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Message {
-    /// The name that the caller reached the object by.
+    /// The object's name.
     pub name: String,
-    /// Without one, the answer is the registry's figures.
+    /// Where that is to be created, if it has not been.
+    pub location: Option<String>,
+    /// To a node, which answers a grant, or a [`Pass`].
     pub ask: Option<Ask>,
-    /// The home wants this object's leases, and is answered a [`Handover`].
+    /// The greatest shortfall with which it is not to pass.
+    pub tolerance_ms: Option<u64>,
+    /// The ask is still unanswered at another node.
+    pub is_hedge: bool,
+    /// To the home, from a node that is to serve on these terms.
+    pub admit: Option<Terms>,
+    /// To a node, which is to remember this `AFTER`.
+    pub hold: Option<Terms>,
+    /// To the object that a name had in the first release, whose leases the home wants.
     pub hand_over: bool,
+    /// To the home, whose [`Roll`] is then this page of the nodes, and no random sample.
+    pub page: Option<u32>,
 }
 
 impl Message {
-    pub fn to_home(ask: Option<Ask>) -> Self {
-        Self { name: HOME.into(), ask, hand_over: false }
+    pub fn to(name: &str, config: &Config) -> Self {
+        Self { name: name.into(), location: config.location.clone(), ..Self::default() }
     }
 }
 
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Handover {
+pub fn node_name(node: u64) -> String {
+    format!("{NODE_PREFIX}{node}")
+}
+
+/// A node, and the variables on which all nodes must agree.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Terms {
+    pub node: u64,
+    pub registry_name: String,
+    pub layout: String,
+    pub first_tick: Tick,
+}
+
+impl Terms {
+    pub(super) fn of(Config { registry_name, settings, .. }: &Config, node: u64) -> Self {
+        let (layout, first_tick) = (settings.layout.to_string(), settings.first_tick);
+        Self { node, registry_name: registry_name.clone(), layout, first_tick }
+    }
+}
+
+/// What one object answers another. An object that runs an older release sets none of these.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Receipt {
+    /// The name's latest `AFTER`, and the node as format 1 left it.
+    pub admitted: Option<Admission>,
+    pub held: Option<Terms>,
     pub retired: Option<Stored>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Admission(pub Tick, pub Vec<u8>);
+
+/// The home's figures: how many nodes have ever been admitted, and what each of a sample inherited.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Roll {
+    pub nodes_used: u64,
+    pub sample: Vec<Figures>,
+    pub storage_bytes: u64,
+}
+
+/// A node has leased nothing. Either it gives its own name and its shortfall, or it names the object to ask instead.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Pass {
+    pub name: String,
+    pub shortfall_ms: Option<u64>,
 }
 
 /// To the class `Sequence`.
@@ -67,6 +130,8 @@ pub struct Answer<T> {
     ok: Option<T>,
     #[serde(skip_serializing_if = "Option::is_none")]
     refused: Option<Refusal>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) passed: Option<Pass>,
 }
 
 /// The fields of a [`Problem`], in their order.
@@ -78,12 +143,18 @@ impl<T> From<Result<T, Error>> for Answer<T> {
         let refusal = |Problem { code, detail, retry_after_ms, limit, variable }| {
             Refusal(code, detail, retry_after_ms, limit, variable)
         };
-        Self { refused: outcome.as_ref().err().map(Problem::from).map(refusal), ok: outcome.ok() }
+        Self { refused: outcome.as_ref().err().map(Problem::from).map(refusal), ok: outcome.ok(), passed: None }
+    }
+}
+
+impl<T> From<Pass> for Answer<T> {
+    fn from(pass: Pass) -> Self {
+        Self { ok: None, refused: None, passed: Some(pass) }
     }
 }
 
 /// Why a message brought no [`Answer`].
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Fault {
     Unbound,
     /// What came was something else.

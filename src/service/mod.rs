@@ -3,21 +3,22 @@
 //! Three hosts drive it: the crate in `worker/`, the wasm that JavaScript Workers embed, and the simulator.
 #![allow(missing_docs)]
 
+pub mod calls;
 mod config;
 pub mod endpoint;
 mod log;
 pub mod messages;
 mod registry;
-mod rows;
+mod search;
 mod sequence;
 mod setup;
 mod sql;
-pub mod store;
 mod variables;
 
 pub use config::Config;
 pub use log::{Line, Log};
 pub use registry::{RegistryObject, Reply, Step};
+pub use search::{Next, Search};
 pub use sequence::count;
 pub use setup::Entry;
 pub use sql::{Sql, Value};

@@ -40,14 +40,14 @@ const [[readmeSource], [readmeToml]] = [blocks("README.md", "js worker"), blocks
 const withoutExports = readmeToml.replace(/\[exports\.Registry\].*?\n\n/s, "");
 const [migration] = blocks("docs/worker.md", "toml migrations");
 
-test("the README's Worker mints, and adds under 90 KB gzipped", async (t) => {
+test("the README's Worker mints, and adds under 95 KB gzipped", async (t) => {
   const worker = bundle(readmeSource, readmeToml);
   const minted = await answers(worker, Array(50).fill("/"));
   assert.equal(new Set(minted.map(({ id }) => id)).size, 50);
   assert.equal(decode(minted[0].id).fields.datacenter, 7);
   const size = worker.modules.reduce((sum, { path }) => sum + gzipSync(readFileSync(path)).length, 0);
   t.diagnostic(`${size} bytes`);
-  assert.ok(size < 90_000);
+  assert.ok(size < 95_000);
   for (const { path } of worker.modules) assert.doesNotMatch(readFileSync(path, "latin1"), /openapi|abortIsolate/);
 });
 

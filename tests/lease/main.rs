@@ -1,16 +1,15 @@
-//! Short scenarios for holders, counters and the registry, in virtual time. The simulator mixes them at random.
+//! Short scenarios for holders, counters and a node, in virtual time. The simulator mixes them at random.
 #![cfg(feature = "service")]
 
 mod counter;
 mod holder;
+mod node;
 mod pair;
-mod registry;
-mod store;
 mod taking;
 
-use edgeflake::Layout;
 use edgeflake::lease::deadlines::LONG_MS;
-use edgeflake::lease::{Ask, Lease, PROTOCOL, Pool, ReferenceClock, Registry, Settings};
+use edgeflake::lease::{Ask, Grant, Lease, Node, PROTOCOL, Pool, Settings, Verdict};
+use edgeflake::{Error, Layout};
 
 /// 2027-01-15.
 const T: u64 = 1_800_000_000_000;
@@ -21,8 +20,24 @@ fn settings(pool: &str) -> Settings {
     Settings { layout: Layout::default(), pool: Pool::parse(pool, 1023).unwrap(), max_lead_ms: 1000, first_tick: 0 }
 }
 
+/// One node of the pool, asked as a last resort.
+struct Registry {
+    settings: Settings,
+    node: Node,
+    seed: u64,
+}
+
+impl Registry {
+    fn grant(&mut self, ask: &Ask, unix_ms: u64) -> Result<Grant, Error> {
+        match self.node.answer(&self.settings, (ask, None), unix_ms, self.seed)? {
+            Verdict::Granted(grant) => Ok(grant),
+            Verdict::Passed(_) => panic!("a last resort must not pass"),
+        }
+    }
+}
+
 fn registry(settings: Settings, seed: u64) -> Registry {
-    Registry::new(settings, ReferenceClock::default(), Default::default(), seed)
+    Registry { node: Node::new(settings.pool.pick(seed), &settings.layout), settings, seed }
 }
 
 /// What the first release's client asks.

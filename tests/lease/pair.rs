@@ -1,15 +1,15 @@
 //! A holder, and a registry that answers at once.
 
-use edgeflake::lease::{Ask, Call, Failure, Holder, Progress, Registry, Settings};
+use edgeflake::lease::{Ask, Call, Failure, Holder, Progress, Settings};
 use edgeflake::machine::Run;
 use edgeflake::{Error, error};
 
-use crate::{T, registry, settings};
+use crate::{Registry, T, registry, settings};
 
 pub const ONE: Call = Call::Ids(1);
 pub const READY: Call = Call::Room { reserved: 0 };
 
-pub struct Pair {
+pub(crate) struct Pair {
     pub holder: Holder,
     pub registry: Registry,
     pub now_unix_ms: u64,
@@ -100,6 +100,6 @@ impl Pair {
 
     /// How far an ID is ahead of the registry's time.
     pub fn lead_ms(&self, id: u64) -> i64 {
-        self.registry.settings().layout.decode(id.into()).unix_ms() as i64 - self.now_unix_ms as i64
+        self.registry.settings.layout.decode(id.into()).unix_ms() as i64 - self.now_unix_ms as i64
     }
 }

@@ -1,4 +1,5 @@
 // The Worker, with its surroundings under a test's control. `POST /rig` changes the settings, and answers with them.
+// The variable `RIG` gives the first ones.
 
 import worker, { Registry as RealRegistry } from "./index.js";
 
@@ -12,6 +13,8 @@ const rig = {
   skewMs: 0,
   /** "up", "down", "overloaded" or "silent". */
   objects: "up",
+  /** The name of one that is up all the same. */
+  spared: null,
   replyDelayMs: 0,
   objectCalls: 0,
   hints: [],
@@ -28,6 +31,8 @@ const rig = {
   variables: {},
   /** Gives each request a copy of `env`, as a wrapper might. */
   copiesEnv: false,
+  /** After so many more SQL statements of the registry, the process logs "halted" and spins, for a test to kill it. */
+  statementsLeft: Number.MAX_SAFE_INTEGER,
 };
 
 const [realNow, realSetTimeout, realClearTimeout] = [Date.now, setTimeout, clearTimeout];
@@ -91,17 +96,29 @@ function holdingTimers(reply) {
   return reply.finally(() => underWay.delete(reply));
 }
 
+/** One object's way to the others. */
+const innerNamespace = (real, stopCaller) => ({
+  getByName: (name, options) => ({
+    async fetch(...request) {
+      if (options) rig.hints.push(options.locationHint);
+      const response = await holdingTimers(real.getByName(name, options).fetch(...request));
+      stop = stopCaller;
+      return response;
+    },
+  }),
+});
+
 const namespace = (real) => ({
   getByName: (name, options) => ({
     async fetch(...request) {
       const stopCaller = stop;
       rig.objectCalls++;
+      const state = name === rig.spared ? "up" : rig.objects;
       if (options) rig.hints.push(options.locationHint);
-      if (rig.objects === "down") throw Object.assign(new Error("Network connection lost."), { retryable: true });
-      if (rig.objects === "overloaded")
-        throw Object.assign(new Error("Durable Object is overloaded."), { overloaded: true });
+      if (state === "down") throw Object.assign(new Error("Network connection lost."), { retryable: true });
+      if (state === "overloaded") throw Object.assign(new Error("Durable Object is overloaded."), { overloaded: true });
       const response = await holdingTimers(real.getByName(name, options).fetch(...request));
-      const delayMs = rig.objects === "silent" ? 60_000 : rig.replyDelayMs;
+      const delayMs = state === "silent" ? 60_000 : rig.replyDelayMs;
       if (delayMs > 0) await new Promise((resolve) => realSetTimeout(resolve, delayMs));
       afterIo();
       stop = stopCaller;
@@ -118,16 +135,19 @@ const limiter = {
 };
 
 let riggedEnv;
+let isSetUp = false;
 
 export default {
   async fetch(request, env, context) {
+    if (!isSetUp) Object.assign(rig, JSON.parse(env.RIG ?? "{}"));
+    isSetUp = true;
     afterIo();
     if (new URL(request.url).pathname === "/rig") {
       const settings = await request.json();
       if ("allowance" in settings || "variables" in settings) riggedEnv = undefined;
       const { object = "registry", sql } = settings;
       if (sql) return env.REGISTRY.getByName(object).fetch("https://object/sql", { method: "POST", body: sql });
-      return Response.json(Object.assign(rig, settings));
+      return Response.json({ ...Object.assign(rig, settings), pendingTimers: timers.size });
     }
     riggedEnv ??= {
       ...env,
@@ -143,9 +163,15 @@ export default {
 
 export class Registry extends RealRegistry {
   constructor(state, env) {
-    super(state, env);
+    const stopItself = () => state.abort();
+    super(state, { ...env, REGISTRY: innerNamespace(env.REGISTRY, stopItself) });
+    this.stop = stopItself;
     this.sql = state.storage.sql;
-    this.stop = () => state.abort();
+    const exec = this.sql.exec.bind(this.sql);
+    this.sql.exec = (...statement) => {
+      if (rig.statementsLeft-- === 0) for (console.log("halted"); ; );
+      return exec(...statement);
+    };
   }
 
   async fetch(request) {

@@ -56,6 +56,15 @@ export function hangUp(url, requestLine) {
   });
 }
 
+const file = (path) => fileURLToPath(new URL(path, import.meta.url));
+const embedded = ["worker.js", "embedded.wasm", "testing.js", "core.wasm"];
+/** An app that embeds `ids`, in the rig. */
+export const shopModules = {
+  "rig.js": file("rig.js"),
+  "index.js": file("../worker/fixtures/shop.js"),
+  ...Object.fromEntries(embedded.map((name) => [name, file(`../../dist/workerd/${name}`)])),
+};
+
 /** The services of a deployment: `isolates` copies of the Worker named 0, 1, …, of which the first hosts the objects. */
 export function deployment({
   isolates = 1,
@@ -65,10 +74,9 @@ export function deployment({
   page = false,
   isOpen = true,
 } = {}) {
-  const rig = fileURLToPath(new URL("rig.js", import.meta.url));
   const workers = Array.from({ length: isolates }, (_, index) => ({
     name: `${index}`,
-    modules: rigged ? { "rig.js": rig, ...workerModules } : workerModules,
+    modules: rigged ? { "rig.js": file("rig.js"), ...workerModules } : workerModules,
     variables: { ...pool, API_TOKEN: TOKEN, ...(isOpen && { REQUIRE_TOKEN: "false" }), ...variables },
     services: page ? { ASSETS: "assets" } : {},
     objectsOf: "0",

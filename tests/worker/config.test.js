@@ -100,7 +100,7 @@ test("REGISTRY_LOCATION is the hint for registries and sequences", async (t) => 
   const server = await deploy(t, { rigged: true, variables: { REGISTRY_LOCATION: "WEUR" } });
   await server.get("/v1/id");
   await server.get("/v1/sequences/a", { method: "PUT", headers: authorized });
-  assert.deepEqual((await server.rig()).hints, ["weur", "weur"]);
+  assert.deepEqual((await server.rig()).hints, ["weur", "weur", "weur"], "the node, the home and the sequence");
 });
 
 test("an endpoint that does not export its classes shows the lines to add", async (t) => {

@@ -43,7 +43,7 @@ test("a request that was waiting when another was stopped is served, or told to 
 });
 
 test("callers that hang up leak nothing", async (t) => {
-  const server = await deploy(t, { rigged: true, pool: { NODE_ID: "0-31" } });
+  const server = await deploy(t, { rigged: true, pool: { NODE_ID: "0-3" } });
   await server.rig({ replyDelayMs: 30 });
   const sizes = [];
   for (let round = 0; round < 30; round++) {

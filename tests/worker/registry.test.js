@@ -112,9 +112,12 @@ test("storage stays bounded by the pool over hours of leases", async (t) => {
     );
     sizes.push((await stats(server)).registry.storageBytes);
   }
-  assert.deepEqual(await server.rig({ sql: "SELECT count(*) AS nodes, sum(revision) >= 1000 AS written FROM nodes" }), [
-    { nodes: 4, written: 1 },
-  ]);
+  const sql = "SELECT revision FROM records";
+  const rows = await Promise.all([0, 1, 2, 3].map((node) => server.rig({ sql, object: `edgeflake-node:${node}` })));
+  assert.ok(
+    rows.every((own) => own.length === 1 && own[0].revision > 100),
+    JSON.stringify(rows),
+  );
   assert.ok(sizes.at(-1) <= Math.max(...sizes.slice(0, 8)), `${sizes}`);
 });
 
@@ -134,13 +137,13 @@ test("storage of format 1 opens whole", async (t) => {
 });
 
 for (const [damage, sql] of [
-  ["of a later format", "UPDATE registry SET format = 2"],
-  ["cut short", "UPDATE nodes SET state = x'00'"],
+  ["of a later format", "UPDATE registry SET format = 3"],
+  ["cut short", "UPDATE records SET state = x'00'"],
 ]) {
   test(`storage ${damage} is refused`, async (t) => {
     const server = await deploy(t, { rigged: true });
     await lease(server);
-    await server.rig({ sql });
+    await server.rig({ sql, object: "edgeflake-node:247" });
     await server.redeploy();
     assert.equal((await server.get("/v1/id")).json.code, "CONFIG_INVALID");
   });

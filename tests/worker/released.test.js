@@ -1,22 +1,29 @@
-// Storage that the first release wrote, and requests that its client sent. Every release must pass these unchanged.
+// Storage that releases wrote, and requests that the first one's client sent. Every release must open and answer these.
 
 import assert from "node:assert/strict";
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { authorized, deploy, events, lease, stats } from "../support/workerd.js";
+import { setImmediate } from "node:timers/promises";
+import { decode } from "edgeflake";
+import { connect } from "edgeflake/client";
+import { countDuplicates } from "../support/ids.js";
+import { holdTimers } from "../support/time.js";
+import { authorized, deploy, events, lease, stats, TOKEN } from "../support/workerd.js";
 
 const released = join(import.meta.dirname, "released");
-const { exchanges, registries, after } = JSON.parse(readFileSync(join(released, "record.json"), "utf8"));
+const read = (file) => JSON.parse(readFileSync(join(released, file), "utf8"));
+const { exchanges, registries, after } = read("record.json");
+Object.assign(registries, read("names.json"));
 const pool = { NODE_ID: "247,248" };
 
 const meet = (a, b) => a.start < b.end && b.start < a.end;
 const overlap = (a, b) => a.node === b.node && meet(a.sequences, b.sequences) && meet(a.ticks, b.ticks);
 
 /** Deploys with the clock back at the time of a registry's first lease, when all of its leases were still to come. */
-async function start(server, name, variables) {
-  await server.redeploy({ variables });
-  await server.rig({ clock: "stopped", skewMs: registries[name].unixMs - Date.now() });
+async function start(server, name, variables, rig) {
+  const RIG = JSON.stringify({ stoppedAtUnixMs: registries[name].unixMs, ...rig });
+  await server.redeploy({ variables: { ...variables, RIG } });
 }
 
 async function upgrade(t, folder, name, variables) {
@@ -39,7 +46,7 @@ async function assertAvoids(server, name) {
   );
 }
 
-test("its registry and its sequence open whole", async (t) => {
+test("the first release's registry and sequence open whole", async (t) => {
   const server = await upgrade(t, "plain", "registry");
   await assertAvoids(server, "registry");
   const { json } = await server.get("/v1/sequences/orders", { method: "POST", headers: authorized });
@@ -56,7 +63,75 @@ test("a registry that it had renamed hands its leases over, for this name and an
   assert.deepEqual(await server.rig({ sql: "SELECT format FROM registry", object: "second" }), [{ format: 0 }]);
 });
 
-test("its client's requests get the answers that it expects, with no lease over 30 s", async (t) => {
+test("the second release's registry opens whole under each of its names, layouts and AFTERs", async (t) => {
+  const server = await upgrade(t, "names", "default layout");
+  await assertAvoids(server, "default layout");
+
+  const { variables } = registries["twitter layout"];
+  await start(server, "twitter layout", { ...variables, LAYOUT: "default" });
+  assert.match((await lease(server)).detail, /^LAYOUT: .*2010-11-04/);
+  await start(server, "twitter layout", variables);
+  await assertAvoids(server, "twitter layout");
+
+  await start(server, "default layout", { REGISTRY_NAME: "third", AFTER: variables.AFTER }, { skewMs: 70_000 });
+  assert.ok((await lease(server)).standing.sequences.start >= 2048, "its later AFTER holds the long part back");
+});
+
+test("before the upgrade's first lease, stats already cover the old ones", async (t) => {
+  const server = await upgrade(t, "names", "default layout");
+  const ends = registries["default layout"].leases.map(({ ticks }) => ticks.end);
+  assert.equal(Date.parse((await stats(server)).registry.leasedUntil), Date.UTC(2024, 0) + Math.max(...ends));
+});
+
+test("code that writes format 1 can neither open migrated storage nor write on", async (t) => {
+  const server = await upgrade(t, "renamed", "second", { REGISTRY_NAME: "second", AFTER: after });
+  async function write(object, table) {
+    const sql = `CREATE TABLE IF NOT EXISTS ${table} (node, revision, state); REPLACE INTO ${table} VALUES ('9', 1, x'00');
+      DELETE FROM ${table} WHERE node = '9'`;
+    return (await server.get("/rig", { method: "POST", body: JSON.stringify({ sql, object }) })).status;
+  }
+  const writes = async () => [
+    await write("registry", "nodes"),
+    await write("registry", "extras"),
+    await write("second", "nodes"),
+  ];
+  assert.deepEqual(await writes(), [200, 200, 200]);
+  await lease(server);
+  assert.deepEqual(await writes(), [500, 500, 500]);
+  assert.deepEqual(await server.rig({ sql: "SELECT format FROM registry" }), [{ format: 2 }]);
+});
+
+for (const [folder, name, variables] of [
+  ["renamed", "second", { REGISTRY_NAME: "second", AFTER: "2025-01-01T00:00:00Z" }],
+  ["names", "default layout", {}],
+]) {
+  test(`300 cold holders spread over the objects, through SIGKILLs in the migration of ${folder}/`, async (t) => {
+    const server = await upgrade(t, folder, name, variables);
+    const wider = { ...variables, NODE_ID: "240-255" };
+    holdTimers(t);
+    await server.kill();
+    const clients = Array.from({ length: 300 }, () => connect({ url: server.url, token: TOKEN }));
+    const mint = (client) => client.batch(3000).catch((error) => assert.equal(error.code, "UNAVAILABLE", error));
+    const calls = [];
+    // One ask alone takes the first steps, so that each halt falls further into them. The crowd comes to the last.
+    for (const statementsLeft of [6, 9, 12, 16, 22, 30, 200]) {
+      const logged = server.log.length;
+      await start(server, name, wider, { statementsLeft });
+      if (statementsLeft === 200) calls.push(...clients.map(mint));
+      else lease(server).catch(() => {});
+      while (!server.log.includes("halted", logged)) await setImmediate();
+    }
+    await start(server, name, wider);
+    const lists = [...(await Promise.all(calls)).filter(Boolean), ...(await Promise.all(clients.map(mint)))];
+
+    assert.equal(countDuplicates(lists), 0);
+    const leases = clients.flatMap((client) => client.stats().leases);
+    assert.ok(new Set(lists.map(([first]) => decode(first).node)).size >= 12);
+    assert.ok(!leases.some((fresh) => registries[name].leases.some((old) => overlap(old, fresh))));
+  });
+}
+
+test("the first release's client's requests get the answers that it expects, with no lease over 30 s", async (t) => {
   const server = await deploy(t, { pool });
   const shape = (value) =>
     Object(value) === value ? Object.entries(value).map(([key, inner]) => [key, shape(inner)]) : typeof value;

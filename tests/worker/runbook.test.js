@@ -14,7 +14,7 @@ test("a node that leaves the pool and returns goes on from where it was", async 
   const server = await deploy(t, { pool: { NODE_ID: "1" } });
   const first = (await lease(server)).standing;
   await server.redeploy({ pool: { NODE_ID: "2,4-6" } });
-  assert.equal((await lease(server)).standing.node, 2);
+  assert.ok([2, 4, 5, 6].includes((await lease(server)).standing.node));
   assert.equal((await stats(server)).registry.pool, "2,4-6");
   await server.redeploy({ pool: { NODE_ID: "1" } });
   const { node, sequences, ticks } = (await lease(server)).standing;
@@ -70,16 +70,17 @@ test("a wrong first LAYOUT is replaced by one whose IDs are all greater, and by 
   assertSince(decode(id, { layout: "twitter" }).unixMs, start);
 });
 
-test("a registry whose clock jumped a day ahead is replaced by one on other nodes", async (t) => {
+test("a clock that jumped a day ahead is left behind on other nodes", async (t) => {
   const server = await deploy(t, { rigged: true });
   await server.rig({ skewMs: 86_400_000 });
   await mint(server);
   await server.redeploy();
   assert.ok(decode(await mint(server)).unixMs > Date.now() + 86_000_000);
+  assert.deepEqual((await stats(server)).registry.nodesAhead, [247]);
 
-  const AFTER = new Date().toISOString();
-  await server.redeploy({ pool: { NODE_ID: "1" }, variables: { REGISTRY_NAME: "second", AFTER } });
+  const start = Date.now();
+  await server.redeploy({ pool: { NODE_ID: "1" } });
   const { node, unixMs } = decode(await mint(server));
   assert.equal(node, 1);
-  assertSince(unixMs, Date.parse(AFTER));
+  assertSince(unixMs, start);
 });

@@ -2,21 +2,13 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { fileURLToPath } from "node:url";
 import { decode } from "edgeflake";
 import { connect } from "edgeflake/client";
 import { fakeIds } from "edgeflake/testing";
 import { assertRising, countDuplicates } from "../support/ids.js";
 import { holdTimers, stopClock } from "../support/time.js";
-import { call, deploy, deployment, TOKEN, Workerd } from "../support/workerd.js";
+import { call, deploy, deployment, shopModules, TOKEN, Workerd } from "../support/workerd.js";
 
-const file = (path) => fileURLToPath(new URL(path, import.meta.url));
-const built = ["worker.js", "embedded.wasm", "testing.js", "core.wasm"];
-const modules = {
-  "rig.js": file("../support/rig.js"),
-  "index.js": file("fixtures/shop.js"),
-  ...Object.fromEntries(built.map((name) => [name, file(`../../dist/workerd/${name}`)])),
-};
 const NOW = Date.UTC(2027, 0, 15);
 const leadMs = (id, nowUnixMs = NOW) => decode(id).unixMs - nowUnixMs;
 const times = (count, make) => Promise.all(Array.from({ length: count }, make));
@@ -25,7 +17,7 @@ const times = (count, make) => Promise.all(Array.from({ length: count }, make));
 async function shop(t) {
   const server = new Workerd();
   t.after(() => server.dispose());
-  await server.start([{ ...deployment()[0], modules }]);
+  await server.start([{ ...deployment()[0], modules: shopModules }]);
   const post = (path, body) => call(server.urls[0] + path, { method: "POST", body: JSON.stringify(body) });
   const rig = async (settings = {}) => (await post("/rig", settings)).json;
   await rig({ stoppedAtUnixMs: NOW, replyDelayMs: 30 });

@@ -2,21 +2,18 @@
 
 use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
-use std::time::Duration;
 
 use edgeflake::Error;
-use edgeflake::lease::{Failure, HolderStats};
-use edgeflake::leased::{Holdings, Leased, Supplier};
+use edgeflake::lease::HolderStats;
+use edgeflake::leased::{Holdings, Leased};
 use edgeflake::machine::Run;
+use edgeflake::service::calls::Objects;
 use edgeflake::service::endpoint::{self, Deployment, Host, MAX_BODY_BYTES};
-use edgeflake::service::messages::Class;
 use edgeflake::service::{Config, Log};
 use edgeflake_bridge::host::LOG;
 use futures_util::StreamExt;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
-use worker::js_sys::{Math, Promise};
+use worker::js_sys::Promise;
 use worker::{Env, Request, console_error, web_sys};
 
 use crate::supplier::{Bindings, Latest, now_unix_ms};
@@ -138,27 +135,12 @@ impl Host for Exchange<'_> {
         self.ids().stats()
     }
 
-    async fn send<T: DeserializeOwned>(
-        &self,
-        object: (Class, &str),
-        message: &impl Serialize,
-        limit_ms: u64,
-    ) -> Result<T, Failure> {
-        // A `Delay` keeps the first waker that it sees, so it must not see that of a warm request.
-        _ = Promise::resolve(&JsValue::UNDEFINED).await;
-        self.bindings().call(object, message, limit_ms).await
-    }
-
-    async fn sleep(&self, ms: u64) {
-        self.bindings().sleep(Duration::from_millis(ms)).await;
+    fn objects(&self) -> impl Objects {
+        self.bindings()
     }
 
     fn unix_ms(&self) -> u64 {
         now_unix_ms()
-    }
-
-    fn random(&self) -> u64 {
-        (Math::random() * f64::from(u32::MAX)) as u64
     }
 
     fn log(&self) -> &Log {

@@ -8,6 +8,7 @@ mod endpoint;
 mod objects;
 #[cfg(feature = "endpoint")]
 mod page;
+mod sending;
 mod supplier;
 mod tasks;
 #[cfg(feature = "endpoint")]

@@ -2,40 +2,53 @@
 
 use std::cell::RefCell;
 
-use edgeflake::lease::deadlines::OBJECT_MS;
-use edgeflake::service::messages::{Answer, Class};
+use edgeflake::service::messages::{Answer, Class, Message};
 use edgeflake::service::{Config, Entry, RegistryObject, Sql, Step, Value, count};
 use edgeflake_bridge::host::{LOG, with_variables};
-use worker::js_sys::Math;
+use serde::de::DeserializeOwned;
 use worker::{DurableObject, Env, Request, Response, Result, SqlStorageValue, State, Storage, durable_object};
 
-use crate::supplier::{now_unix_ms, send};
+use crate::sending::{Sending, parsed};
+use crate::supplier::{now_unix_ms, random};
 use crate::tasks::watched;
 
-/// Divides the pool into leases.
+/// Divides a node into leases.
 #[durable_object(fetch)]
 pub struct Registry {
     state: State,
     env: Env,
     object: RefCell<RegistryObject>,
+    /// Its messages that are under way, and the names of their objects.
+    sent: RefCell<Vec<(String, Sending)>>,
+}
+
+impl Registry {
+    fn send(&self, message: &Message) -> Sending {
+        let mut sent = self.sent.borrow_mut();
+        sent.retain(|(_, sending)| sending.is_under_way());
+        if let Some((_, sending)) = sent.iter().find(|(name, _)| *name == message.name) {
+            return sending.clone();
+        }
+        let sending = Sending::start(&self.env, (Class::Registry, &message.name), message.location.clone(), message);
+        sent.push((message.name.clone(), sending.clone()));
+        sending
+    }
 }
 
 impl DurableObject for Registry {
     fn new(state: State, env: Env) -> Self {
         let entry = if cfg!(feature = "endpoint") { Entry::Endpoint } else { Entry::Rust };
         let config = with_variables(&env, |variables| Config::read(variables, entry));
-        Self { object: RefCell::new(RegistryObject::new(config, &LOG, Math::random().to_bits())), state, env }
+        Self { object: RefCell::new(RegistryObject::new(config, &LOG, random())), sent: RefCell::default(), state, env }
     }
 
-    async fn fetch(&self, mut request: Request) -> Result<Response> {
-        let message = serde_json::from_str(&request.text().await?)?;
+    async fn fetch(&self, request: Request) -> Result<Response> {
+        let message = read(request).await?;
         let (database, mut reply) = (Database::of(&self.state)?, None);
         loop {
             match watched(|| self.object.borrow_mut().step(&database, &message, reply.take(), now_unix_ms())) {
                 Step::Answer(answer) => return Response::from_json(&answer),
-                Step::AskPredecessor(message) => {
-                    reply = Some(send(&self.env, (Class::Registry, &message.name), None, &message, OBJECT_MS).await);
-                }
+                Step::Send(message) => reply = Some(watched(|| self.send(&message)).reply().await),
             }
         }
     }
@@ -52,10 +65,14 @@ impl DurableObject for Sequence {
         Self { state }
     }
 
-    async fn fetch(&self, mut request: Request) -> Result<Response> {
-        let (order, database) = (serde_json::from_str(&request.text().await?)?, Database::of(&self.state)?);
+    async fn fetch(&self, request: Request) -> Result<Response> {
+        let (order, database) = (read(request).await?, Database::of(&self.state)?);
         Response::from_json(&Answer::from(watched(|| count(&database, &order))))
     }
+}
+
+async fn read<T: DeserializeOwned>(mut request: Request) -> Result<T> {
+    parsed(&request.text().await?).ok_or_else(|| "that is no message to this class".into())
 }
 
 struct Database(Storage);

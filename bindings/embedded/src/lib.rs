@@ -3,12 +3,12 @@
 
 mod objects;
 
-use edgeflake::lease::{self, Failure};
+use edgeflake::lease::{self, Ask, Failure, Grant};
 use edgeflake::service::messages::{Answer, Class, Counted, Fault};
-use edgeflake::service::{Config, Entry};
+use edgeflake::service::{self, Config, Entry, Next};
 use edgeflake::{Clock, SystemClock};
 use edgeflake_bridge::host::{LOG, Seen, fault, with_variables};
-use edgeflake_bridge::{Thrown, from_js, property};
+use edgeflake_bridge::{Thrown, from_js, property, to_js};
 use edgeflake_client_wasm::{Counter, Holder};
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
@@ -43,9 +43,20 @@ pub struct Deployment {
     seen: Seen,
 }
 
-impl Deployment {
-    fn outcome<T: DeserializeOwned>(&self, class: Class, reply: &JsValue) -> Result<T, Failure> {
-        class.outcome(&self.config, read_reply(class, reply))
+/// An ask on its way through the nodes.
+#[wasm_bindgen]
+pub struct Search {
+    search: service::Search,
+    ask_id: u64,
+    outcome: Option<Result<Grant, Failure>>,
+}
+
+#[wasm_bindgen]
+impl Search {
+    #[wasm_bindgen(constructor)]
+    pub fn new(ask: JsValue, seed: u64) -> Result<Self, Thrown> {
+        let ask: Ask = objects::read(ask)?;
+        Ok(Self { ask_id: ask.id, search: service::Search::new(ask, seed), outcome: None })
     }
 }
 
@@ -70,14 +81,25 @@ impl Deployment {
         Holder(lease::Holder::new(Some(self.config.settings.layout.clone()), floor, seed))
     }
 
-    pub fn leased(&self, holder: &mut Holder, ask_id: f64, sent_unix_ms: f64, reply: &JsValue) {
-        let (outcome, unix_ms) = (self.outcome(Class::Registry, reply), now_unix_ms());
-        LOG.leased(&outcome, sent_unix_ms as u64, unix_ms);
-        holder.0.answer(ask_id as u64, outcome, unix_ms);
+    /// What to send and when to hedge, as in [`Next::Wait`], or nothing once the search is done.
+    #[wasm_bindgen(unchecked_return_type = "[{ name: string, location?: string } | null, number | null] | undefined")]
+    pub fn step(&self, search: &mut Search, reply: &JsValue) -> JsValue {
+        match search.search.step(&self.config, reply.is_object().then(|| read_reply(Class::Registry, reply))) {
+            Next::Wait { message, hedge_ms } => return to_js(&(message, hedge_ms)),
+            Next::Done(outcome) => search.outcome = Some(outcome),
+        }
+        JsValue::UNDEFINED
+    }
+
+    pub fn leased(&self, holder: &mut Holder, search: Search, sent_unix_ms: f64) {
+        if let Some(outcome) = search.outcome {
+            LOG.leased(&outcome, sent_unix_ms as u64, now_unix_ms());
+            holder.0.answer(search.ask_id, outcome, now_unix_ms());
+        }
     }
 
     pub fn counted(&self, counter: &mut Counter, ask_id: f64, count: u32, reply: &JsValue) {
-        let outcome = self.outcome::<Counted>(Class::Sequence, reply);
+        let outcome = Class::Sequence.outcome::<Counted>(&self.config, read_reply(Class::Sequence, reply));
         let taken = outcome.map(|counted| counted.taken(count.into(), Some(ask_id as u64)));
         counter.0.answer(ask_id as u64, taken, now_unix_ms());
     }

@@ -53,7 +53,7 @@ impl Sql for Database {
     }
 }
 
-fn read<T: DeserializeOwned>(message: JsValue) -> Result<T, Error> {
+pub fn read<T: DeserializeOwned>(message: JsValue) -> Result<T, Error> {
     from_js(message).ok_or_else(|| error!(InvalidArgument, "that is no message to this class"))
 }
 
@@ -67,26 +67,19 @@ impl Registry {
         Self(RegistryObject::new(read_config(env), &LOG, seed))
     }
 
-    /// The answer, or else a message for the predecessor that it names, whose reply the next step is to be given.
-    #[wasm_bindgen(unchecked_return_type = "{ name?: string }")]
+    /// The answer, or else a message for the object that it names, whose reply the next step is to be given.
+    #[wasm_bindgen(unchecked_return_type = "{ name?: string, location?: string }")]
     pub fn step(&mut self, database: &Database, message: JsValue, reply: &JsValue) -> Result<JsValue, Thrown> {
-        Ok(
-            match self.0.step(
-                database,
-                &read(message)?,
-                reply.is_object().then(|| read_reply(Class::Registry, reply)),
-                now_unix_ms(),
-            ) {
-                Step::Answer(answer) => to_js(&answer),
-                Step::AskPredecessor(message) => to_js(&message),
-            },
-        )
+        let reply = reply.is_object().then(|| read_reply(Class::Registry, reply));
+        Ok(match self.0.step(database, &read(message)?, reply, now_unix_ms()) {
+            Step::Answer(answer) => to_js(&answer),
+            Step::Send(message) => to_js(&message),
+        })
     }
 
     #[wasm_bindgen(js_name = undoFakedTime)]
-    pub fn undo_faked_time(&mut self, database: &Database) {
-        // The next step meets the same error, and answers it.
-        _ = self.0.undo_faked_time(database, now_unix_ms());
+    pub fn undo_faked_time(&mut self) {
+        self.0.undo_faked_time();
     }
 }
 

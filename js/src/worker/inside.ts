@@ -9,6 +9,7 @@ import { singles } from "../client/queue.js";
 import { COUNTER_KEYS, type CounterOptions, type Counters, counter, type Sequence } from "../client/sequence.js";
 import { call } from "./call.js";
 import { wasm } from "./runtime.js";
+import { searchNodes } from "./search.js";
 
 /** What an isolate keeps between requests. */
 interface Isolate {
@@ -49,9 +50,10 @@ function keepAlive(work: Promise<unknown>): boolean {
 export const ids: LeasedIds = leasedIds(() => isolate().holder, {
   keepAlive,
   async fetch(ask) {
-    const [{ deployment, location }, sentUnixMs] = [isolateForFetch(), Date.now()];
-    const reply = await call(env, ["Registry", "registry"], { name: "registry", ask }, location);
-    return (holder) => deployment().leased(holder, ask.id, sentUnixMs, reply);
+    const [{ deployment }, sentUnixMs] = [isolateForFetch(), Date.now()];
+    // After a trap the next poll starts a fresh holder, which asks again.
+    const search = await searchNodes(env, deployment, ask).catch(() => undefined);
+    return (holder) => search && deployment().leased(holder, search(), sentUnixMs);
   },
 });
 

@@ -28,6 +28,8 @@ export class Registry {
   readonly #database: object;
   readonly #env: Env;
   readonly #object = wasm.keep(() => new WasmRegistry(this.#env, crypto.getRandomValues(new BigUint64Array(1))[0]));
+  /** Its messages that are under way, by the names of their objects. */
+  readonly #sent = new Map<string, Promise<Reply>>();
   #resets = 0;
 
   constructor(state: { storage: Storage }, env: Env) {
@@ -37,13 +39,19 @@ export class Registry {
 
   async fetch(request: Request): Promise<Response> {
     const message = await request.json();
-    if (this.#resets !== resetCount()) wasm.run(() => this.#object().undoFakedTime(this.#database));
+    if (this.#resets !== resetCount()) wasm.run(() => this.#object().undoFakedTime());
     this.#resets = resetCount();
     for (let reply: Reply | undefined; ; ) {
       const step = wasm.run(() => this.#object().step(this.#database, message, reply));
       if (step.name === undefined) return Response.json(step);
-      reply = await call(this.#env, ["Registry", step.name], step);
+      reply = await (this.#sent.get(step.name) ?? this.#send(step.name, step));
     }
+  }
+
+  #send(name: string, message: { location?: string }): Promise<Reply> {
+    const reply = call(this.#env, ["Registry", name], message, message.location).finally(() => this.#sent.delete(name));
+    this.#sent.set(name, reply);
+    return reply;
   }
 }
 

@@ -11,8 +11,8 @@ use crate::lease::deadlines::{LONG_MS, MAX_BACKOFF_MS, SHORT_MS, TURN_MS};
 use crate::lease::{Ask, Grant, Lease, MAX_COUNT, PROTOCOL};
 
 /// An answer stands until this much of its lease has gone. Each holder draws its own share, so that those that started
-/// together do not come back together. That is at most 380 renewals a day, each with over 5 minutes to spare.
-pub(super) const RENEW_PERCENT: Range<u64> = 38..48;
+/// together do not come back together. That is at most 370 renewals a day, each with over 5 minutes to spare.
+pub(super) const RENEW_PERCENT: Range<u64> = 39..49;
 /// Waiting calls share an ask up to a turn's worth of a node, or this many IDs until the layout is known.
 const FIRST_JOINED_IDS: u64 = 10_000;
 
@@ -103,6 +103,7 @@ impl Holder {
             busy: burst.width,
             busy_ms: burst.span_ms,
             from_tick: self.layout.as_ref().map_or(0, |_| self.packing.tick_of(self.last_id) + 1),
+            from_node: self.layout.as_ref().map(|_| self.packing.node_of(self.last_id)),
         })
     }
 }

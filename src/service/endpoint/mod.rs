@@ -6,18 +6,17 @@ mod listing;
 mod reply;
 mod request;
 mod routes;
+mod stats;
 
 use access::{Access, Role};
 pub use reply::{Head, Reply};
 pub use request::{MAX_BODY_BYTES, Request};
 use routes::{Exchange, Route};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 
-use super::messages::Class;
+use super::calls::Objects;
 use super::{Config, Entry, Log, Variables};
 use crate::error::quoted;
-use crate::lease::{Failure, HolderStats, MAX_RANGE};
+use crate::lease::{HolderStats, MAX_RANGE};
 use crate::run::Run;
 use crate::{Error, error};
 
@@ -35,16 +34,8 @@ pub trait Host {
     /// IDs from the isolate's own holder.
     async fn mint(&self, count: u64) -> Result<Run, Error>;
     fn holder_stats(&self) -> HolderStats;
-    /// Sends `message` once to the object `name` of a class.
-    async fn send<T: DeserializeOwned>(
-        &self,
-        object: (Class, &str),
-        message: &impl Serialize,
-        limit_ms: u64,
-    ) -> Result<T, Failure>;
-    async fn sleep(&self, ms: u64);
+    fn objects(&self) -> impl Objects;
     fn unix_ms(&self) -> u64;
-    fn random(&self) -> u64;
     fn log(&self) -> &Log;
     fn memory_bytes(&self) -> u64;
 }

@@ -1,22 +1,20 @@
 //! The routes, and what each does once its caller has been admitted.
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::access::Role;
 use super::listing::{Form, Wide, decoded};
 use super::request::{cap_numbers, object, prefers_text, unlike, whole};
-use super::{Deployment, Host, Reply, Request};
+use super::{Deployment, Host, Reply, Request, stats};
 use crate::error::quoted;
 use crate::lease::deadlines::{FIRST_BACKOFF_MS, PATIENCE_MS};
 use crate::lease::http::Problem;
-use crate::lease::{Ask, Failure, Grant, MAX_NUMBER, MAX_VALUE, check_name};
-use crate::service::messages::{Class, Counted, Message, Order};
-use crate::service::store::HOME;
+use crate::lease::{Ask, Failure, MAX_NUMBER, MAX_POOL, MAX_VALUE, check_name};
+use crate::service::calls::{self, Objects};
+use crate::service::messages::{Class, Counted, Order};
 use crate::{Error, Id, base62, error};
 
-/// How often a route tries an object.
+/// How often a route tries the registry or a sequence.
 const ATTEMPTS: u32 = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -147,7 +145,8 @@ impl<H: Host> Exchange<'_, H> {
         }
         cap_numbers(&mut body);
         let ask: Ask = serde_json::from_value(body).map_err(|_| unlike(EXAMPLE, "its numbers are whole, from 0 up"))?;
-        let grant: Grant = self.call((Class::Registry, HOME), &Message::to_home(Some(ask))).await?;
+        let (objects, config) = (self.host.objects(), &self.deployment.config);
+        let grant = self.retried(|limit_ms| calls::lease(&objects, config, ask.clone(), limit_ms)).await?;
         Ok(Reply::json(200, &grant))
     }
 
@@ -159,7 +158,7 @@ impl<H: Host> Exchange<'_, H> {
             "PUT" => Order { start: Some(self.start_in_body().await?), ..Order::default() },
             _ => Order { take: Some(0), ..Order::default() },
         };
-        let Counted { created, next } = self.call(object, &order).await?;
+        let Counted { created, next } = self.order(object, &order).await?;
         let next = Some(next).filter(|next| next.get() <= MAX_VALUE);
         Ok(Reply::json(if created { 201 } else { 200 }, &json!({ "name": name, "next": next })))
     }
@@ -171,7 +170,7 @@ impl<H: Host> Exchange<'_, H> {
             Role::Operator => Order { start, at_least: None, take: Some(count) },
             _ => Order { start: None, at_least: start, take: Some(count) },
         };
-        let taken = self.call::<Counted>(object, &order).await?.taken(count, ask);
+        let taken = self.order(object, &order).await?.taken(count, ask);
         if Some(taken.first) < start {
             return Err(error!(Unavailable, "the sequence's object still runs a release that ignores start; retry"));
         }
@@ -200,8 +199,9 @@ impl<H: Host> Exchange<'_, H> {
 
     /// Answers without the registry too, since that is when it is most wanted.
     async fn stats(&self) -> Result<Reply, Error> {
-        let registry = self.call((Class::Registry, HOME), &Message::to_home(None)).await;
-        let registry: Value = registry.unwrap_or_else(|error| json!(Problem::from(&error)));
+        let page = self.request.number("page", 0..=MAX_POOL as u64)?.map(|page| page as u32);
+        let registry = stats::gather(&self.host.objects(), &self.deployment.config, page, self.host.unix_ms()).await;
+        let registry = registry.unwrap_or_else(|failure| json!(Problem::from(failure.error())));
         let (holder, log) = (self.host.holder_stats(), self.host.log());
         let isolate = json!({
             "leases": holder.leases,
@@ -213,22 +213,27 @@ impl<H: Host> Exchange<'_, H> {
         Ok(Reply::json(200, &json!({ "registry": registry, "isolate": isolate })))
     }
 
-    /// Tries an object for up to 3 s. A repeat may leave a gap, never a duplicate.
-    async fn call<T: DeserializeOwned>(&self, object: (Class, &str), message: &impl Serialize) -> Result<T, Error> {
+    async fn order(&self, object: (Class, &str), order: &Order) -> Result<Counted, Error> {
+        let objects = self.host.objects();
+        self.retried(|limit_ms| calls::call(&objects, &self.deployment.config, object, order, limit_ms)).await
+    }
+
+    /// Tries for up to 3 s. A repeat may leave a gap, never a duplicate.
+    async fn retried<T, F: Future<Output = Result<T, Failure>>>(&self, attempt: impl Fn(u64) -> F) -> Result<T, Error> {
         let (deadline_unix_ms, mut left_ms, mut attempts) = (self.host.unix_ms() + PATIENCE_MS, PATIENCE_MS, 1);
         loop {
-            let error = match self.host.send(object, message, left_ms).await {
+            let error = match attempt(left_ms).await {
                 Ok(value) => return Ok(value),
                 Err(Failure::Transient(error)) if attempts < ATTEMPTS => error,
                 Err(Failure::Transient(error) | Failure::Refused(error)) => return Err(error),
             };
             let least_ms = FIRST_BACKOFF_MS * u64::from(attempts * attempts);
-            let pause_ms = least_ms + self.host.random() % least_ms;
+            let pause_ms = least_ms + self.host.objects().random() % least_ms;
             left_ms = deadline_unix_ms.saturating_sub(self.host.unix_ms()).min(PATIENCE_MS).saturating_sub(pause_ms);
             if left_ms == 0 {
                 return Err(error);
             }
-            self.host.sleep(pause_ms).await;
+            self.host.objects().sleep(pause_ms).await;
             attempts += 1;
         }
     }

@@ -1,8 +1,8 @@
 use edgeflake::ErrorCode;
 use edgeflake::lease::deadlines::LONG_MS;
-use edgeflake::lease::{Ask, Lease, Registry, Settings};
+use edgeflake::lease::{Ask, Lease, Settings, USELESS_MS, Verdict};
 
-use crate::{T, TICK, long, overlap, registry, settings, short};
+use crate::{Registry, T, TICK, long, overlap, registry, settings, short};
 
 fn standing(registry: &mut Registry, ask: &Ask, unix_ms: u64) -> Lease {
     registry.grant(ask, unix_ms).unwrap().standing.unwrap()
@@ -31,14 +31,12 @@ fn a_flood_gets_ever_shorter_leases_and_leaves_room_for_holders_that_come_back()
 }
 
 #[test]
-fn a_holder_keeps_its_slice_unless_its_node_has_left_the_pool() {
-    let mut first = registry(settings("7"), 1);
-    let lease = standing(&mut first, &long(), T);
-    let (ledgers, again) = (first.ledgers().clone(), Ask { count: 0, follows: Some(lease.clone()), ..long() });
+fn a_holder_keeps_its_slice() {
+    let mut registry = registry(settings("7"), 1);
+    let lease = standing(&mut registry, &long(), T);
+    let again = Ask { count: 0, follows: Some(lease.clone()), ..long() };
     let ticks = TICK + LONG_MS..TICK + LONG_MS + 250_000;
-    assert_eq!(standing(&mut first, &again, T + 250_000), Lease { ticks, ..lease });
-    let mut moved = Registry::new(settings("8"), first.clock(), ledgers, 1);
-    assert_eq!(standing(&mut moved, &again, T + 250_000).node, 8);
+    assert_eq!(standing(&mut registry, &again, T + 250_000), Lease { ticks, ..lease });
 }
 
 #[test]
@@ -59,7 +57,7 @@ fn after_holds_everything_back_and_the_long_part_for_10_min_more() {
     let mut registry = registry(Settings { first_tick: TICK + 60_000, ..settings("0-3") }, 1);
     let refusal = registry.grant(&long(), T).unwrap_err();
     assert_eq!((refusal.code(), refusal.retry_after_ms()), (ErrorCode::Unavailable, Some(57_000)));
-    let grant = registry.grant(&Ask { count: 1_000_000, busy: 4096, ..long() }, T + 60_000).unwrap();
+    let grant = registry.grant(&Ask { count: 100_000, busy: 4096, ..long() }, T + 60_000).unwrap();
     assert!(grant.leases().count() == 3 && grant.leases().all(|lease| lease.sequences.start >= 2048));
     assert_eq!(standing(&mut registry, &long(), T + 660_000).span(), LONG_MS);
 }
@@ -77,7 +75,7 @@ fn no_ask_gets_a_lease_that_after_would_miss() {
             }
         }
     }
-    assert_eq!(registry.ledger(7).free_from(&(3072..4096)), TICK + 61_000);
+    assert_eq!(registry.node.ledger.free_from(&(3072..4096)), TICK + 61_000);
 }
 
 #[test]
@@ -111,28 +109,31 @@ fn a_batch_gets_all_but_a_sixteenth_of_a_quiet_node() {
 }
 
 #[test]
-fn standing_leases_begin_in_the_first_quarter_of_the_pool() {
-    assert!((0..200).all(|seed| standing(&mut registry(settings("0-31"), seed), &long(), T).node < 8));
-}
-
-#[test]
 fn after_a_restart_standing_leases_go_on_beside_those_that_are_there() {
     for seed in 0..200 {
         let mut first = registry(settings("7"), seed);
         let lease = standing(&mut first, &long(), T);
-        let mut again = Registry::new(settings("7"), first.clock(), first.ledgers().clone(), seed + 1);
+        let mut again = Registry { seed: seed + 1, ..first };
         assert_eq!(standing(&mut again, &long(), T).sequences.start, lease.sequences.end);
     }
 }
 
 #[test]
-fn two_registries_on_one_pool_seldom_overlap() {
-    let leases = |seed| {
-        let mut registry = registry(settings("992-1023"), seed);
-        [(); 4].map(|()| standing(&mut registry, &long(), T))
-    };
-    let collide = |seed: &u64| leases(2 * seed).iter().any(|a| leases(2 * seed + 1).iter().any(|b| overlap(a, b)));
-    let collisions = (0..10_000).filter(collide).count();
-    println!("{collisions} of 10,000 seeds");
-    assert!((1..100).contains(&collisions), "{collisions} of 10,000");
+fn a_node_that_passes_leases_nothing_and_says_how_late_it_would_be() {
+    let Registry { settings, mut node, .. } = registry(settings("7"), 1);
+    let batch = Ask { count: 1_000_000, standing: 0, ..short() };
+    assert!(matches!(node.answer(&settings, (&batch, Some(0)), T, 1), Ok(Verdict::Granted(_))));
+    let before = node.clone();
+    assert!(matches!(node.answer(&settings, (&batch, Some(0)), T, 1), Ok(Verdict::Passed(100..300))));
+    let far_ahead = Ask { from_tick: TICK + 2 * LONG_MS, ..long() };
+    assert!(matches!(node.answer(&settings, (&far_ahead, Some(0)), T, 1), Ok(Verdict::Passed(USELESS_MS))));
+    assert_eq!(node, before);
+}
+
+#[test]
+fn figures_count_a_lease_that_ends_just_as_after_lets_the_long_part_go() {
+    let mut registry = registry(Settings { first_tick: TICK + 30_000 - LONG_MS, ..settings("7") }, 1);
+    let lease = standing(&mut registry, &short(), T);
+    let figures = registry.node.figures(&registry.settings, T);
+    assert_eq!((figures.safe_after, lease.ticks.end), (Some(TICK + 30_000), TICK + 30_000));
 }
