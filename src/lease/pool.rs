@@ -47,8 +47,7 @@ impl Pool {
         Ok(Self(nodes.chunk_by(|a, b| b - a <= 1).map(|run| run[0]..run[run.len() - 1] + 1).collect()))
     }
 
-    /// The nodes, in rising order.
-    pub fn nodes(&self) -> impl Iterator<Item = u64> {
+    fn nodes(&self) -> impl Iterator<Item = u64> {
         self.0.iter().flat_map(Range::clone)
     }
 

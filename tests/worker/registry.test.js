@@ -118,6 +118,7 @@ test("storage stays bounded by the pool over hours of leases", async (t) => {
     rows.every((own) => own.length === 1 && own[0].revision > 100),
     JSON.stringify(rows),
   );
+  assert.ok(rows.reduce((sum, [{ revision }]) => sum + revision, 0) >= 1000, JSON.stringify(rows));
   assert.ok(sizes.at(-1) <= Math.max(...sizes.slice(0, 8)), `${sizes}`);
 });
 

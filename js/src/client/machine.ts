@@ -20,6 +20,9 @@ export interface Waiting<M> {
   joins: number;
 }
 
+/** @internal */
+export const randomSeed = (): bigint => crypto.getRandomValues(new BigUint64Array(1))[0];
+
 /** A fresh machine knows no deadline or backoff, so a stop during every fetch would keep a call waiting for ever. */
 const MAX_JOINS = 4;
 
@@ -46,7 +49,7 @@ export class Machine<M extends Polled, Call extends Waiting<M>> {
     const [current, { generation }] = [this.#current, this.#wasm];
     if (current?.generation === generation && current.resets === resetCount()) return current.machine;
     refuseGlobalScope();
-    const machine = this.#make(crypto.getRandomValues(new BigUint64Array(1))[0]);
+    const machine = this.#make(randomSeed());
     const calls = new Map<number, Call>();
     for (const [ticket, call] of this.#calls) {
       if (call.joins++ < MAX_JOINS) calls.set(call.join(machine), call);

@@ -1,6 +1,7 @@
 // The two Durable Objects of an app that embeds `ids`. `src/service` has their decisions and their SQL.
 
 import { count, Registry as WasmRegistry } from "#wasm/embedded/glue.js";
+import { randomSeed } from "../client/machine.js";
 import { resetCount } from "../realm.js";
 import { call, type Env, type Reply } from "./call.js";
 import { wasm } from "./runtime.js";
@@ -27,7 +28,7 @@ function database(storage: Storage) {
 export class Registry {
   readonly #database: object;
   readonly #env: Env;
-  readonly #object = wasm.keep(() => new WasmRegistry(this.#env, crypto.getRandomValues(new BigUint64Array(1))[0]));
+  readonly #object = wasm.keep(() => new WasmRegistry(this.#env, randomSeed()));
   /** Its messages that are under way, by the names of their objects. */
   readonly #sent = new Map<string, Promise<Reply>>();
   #resets = 0;

@@ -1,13 +1,14 @@
 // The I/O of an ask's way through the nodes. `src/service/search.rs` decides on it.
 
 import { type Deployment, Search } from "#wasm/embedded/glue.js";
+import { randomSeed } from "../client/machine.js";
 import { nap } from "../sleep.js";
 import { call, type Env, type Reply } from "./call.js";
 import { wasm } from "./runtime.js";
 
 /** Gives the finished search, to call for within `wasm.run`. */
 export async function searchNodes(env: Env, deployment: () => Deployment, ask: object): Promise<() => Search> {
-  const search = wasm.keep(() => new Search(ask, crypto.getRandomValues(new BigUint64Array(1))[0]));
+  const search = wasm.keep(() => new Search(ask, randomSeed()));
   const pending = new Set<Promise<Reply>>();
   for (let reply: Reply | undefined; ; ) {
     const next = wasm.run(() => deployment().step(search(), reply));

@@ -66,9 +66,13 @@ impl Record {
         &mut self.names[index]
     }
 
-    pub fn is_admitted(&mut self, config: &Config) -> bool {
-        let name = self.name(&config.registry_name);
-        name.first_tick >= config.settings.first_tick && is_layout(&name.layout, &config.settings.layout)
+    fn known(&self, config: &Config) -> Option<&Name> {
+        self.names.iter().find(|known| known.name == config.registry_name)
+    }
+
+    pub fn is_admitted(&self, config: &Config) -> bool {
+        let Settings { first_tick, layout, .. } = &config.settings;
+        self.known(config).is_some_and(|name| name.first_tick >= *first_tick && is_layout(&name.layout, layout))
     }
 
     pub fn admit(&mut self, Admission(first_tick, inherited): &Admission, config: &Config) -> Result<(), Error> {
@@ -90,7 +94,7 @@ impl Record {
     }
 
     pub fn settings(&self, config: &Config) -> Settings {
-        let held = self.names.iter().find(|known| known.name == config.registry_name).map_or(0, |name| name.first_tick);
+        let held = self.known(config).map_or(0, |name| name.first_tick);
         Settings { first_tick: config.settings.first_tick.max(held), ..config.settings.clone() }
     }
 
