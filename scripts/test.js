@@ -13,7 +13,7 @@ import { useBuildTools, useNode, usePackages, WASM_TARGET } from "./lib/toolchai
  */
 const ROUNDS = [
   [
-    ["library", "inspect", "page", "docs"],
+    ["library", "database", "inspect", "page", "docs"],
     ["rust", "wasm"],
   ],
   [["worker"], []],
@@ -54,6 +54,7 @@ const SUITES = {
     cargoTest(["--package", "edgeflake-*-wasm", "--target", WASM_TARGET], runner);
   },
   library: () => nodeTests("library"),
+  database: () => nodeTests("database"),
   inspect: () => nodeTests("inspect"),
   worker: () => nodeTests("worker"),
   page: () => nodeTests("page"),

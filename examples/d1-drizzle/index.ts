@@ -1,15 +1,13 @@
-// Authors and their notes in D1, with IDs from this Worker's own registry.
+// Authors and their notes in D1, with IDs that are leased from the same database.
 
 import { env } from "cloudflare:workers";
 import { between, eq } from "drizzle-orm";
 import { drizzle } from "drizzle-orm/d1";
 import { bounds, isId } from "edgeflake";
-import { ids } from "edgeflake/worker";
 import { Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
+import { readyIds } from "./ids.js";
 import * as schema from "./schema.js";
-
-export { Registry } from "edgeflake/worker";
 
 declare global {
   namespace Cloudflare {
@@ -27,9 +25,8 @@ const { authors, notes } = schema;
 const db = drizzle(env.DB, { schema });
 const app = new Hono();
 
-// Drizzle calls a default function synchronously, so the leases must be in hand first.
-app.post("*", async (_, next) => {
-  await ids.ready();
+app.post("*", async (c, next) => {
+  await readyIds(env.DB, c.executionCtx);
   await next();
 });
 
@@ -63,11 +60,27 @@ app.post("/authors/:id/notes", async (c) => {
 app.get("/notes", async (c) => {
   const { min, max } = bounds(Date.now() - DAY_MS, Date.now() + 60_000);
   const recent = db
-    .select({ id: notes.id, body: notes.body, author: authors.name })
+    .select({ id: notes.id, authorId: notes.authorId, body: notes.body, author: authors.name })
     .from(notes)
     .innerJoin(authors, eq(notes.authorId, authors.id))
-    .where(between(notes.id, `${min}`, `${max}`));
+    .where(between(notes.id, min, max));
   return c.json(await recent.orderBy(notes.id).limit(1000));
 });
 
-export default app;
+export default {
+  fetch: app.fetch,
+
+  // No middleware runs for these two.
+  async queue({ messages }, { DB }, context) {
+    await readyIds(DB, context);
+    for (const message of messages) {
+      await db.insert(notes).values({ authorId: message.body.authorId, body: message.body.body });
+      message.ack();
+    }
+  },
+  async scheduled(_, { DB }, context) {
+    await readyIds(DB, context);
+    const { id: authorId } = await db.insert(authors).values({ name: "Calendar" }).returning().get();
+    await db.insert(notes).values({ authorId, body: "A new day" });
+  },
+} satisfies ExportedHandler<Cloudflare.Env, { authorId: string; body: string }>;

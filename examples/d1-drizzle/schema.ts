@@ -1,15 +1,17 @@
 import { relations } from "drizzle-orm";
 import { sqliteTable, text } from "drizzle-orm/sqlite-core";
 import { snowflake } from "edgeflake/drizzle";
-import { ids } from "edgeflake/worker";
+import { take } from "./ids.js";
+
+export { edgeflakeNodes, edgeflakeSequences } from "edgeflake/drizzle";
 
 export const authors = sqliteTable("authors", {
-  id: snowflake("id").primaryKey().$defaultFn(ids.take),
+  id: snowflake("id").primaryKey().$defaultFn(take),
   name: text("name").notNull(),
 });
 
 export const notes = sqliteTable("notes", {
-  id: snowflake("id").primaryKey().$defaultFn(ids.take),
+  id: snowflake("id").primaryKey().$defaultFn(take),
   authorId: snowflake("author_id")
     .notNull()
     .references(() => authors.id),

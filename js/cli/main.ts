@@ -9,6 +9,7 @@ import { initCommand } from "./init.js";
 import { layoutCommand } from "./layout.js";
 import { newCommand } from "./new.js";
 import { ClosedPipe, print } from "./output.js";
+import { schemaCommand } from "./schema.js";
 import { sealCommand, unsealCommand } from "./seal.js";
 import { serveCommand } from "./serve.js";
 
@@ -19,6 +20,7 @@ const COMMANDS = new Map<string, Command>([
   ["unseal", unsealCommand],
   ["bounds", boundsCommand],
   ["layout", layoutCommand],
+  ["schema", schemaCommand],
   ["init", initCommand],
   ["serve", serveCommand],
 ]);

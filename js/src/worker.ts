@@ -3,16 +3,11 @@
 
 import type { LeasedIds, LeasedStats } from "./client/leased.js";
 import type { Sequence as Counter, CounterOptions } from "./client/sequence.js";
-import { EdgeflakeError } from "./error.js";
+import { refuse } from "./worker/elsewhere.js";
 
 export { EdgeflakeError, type ErrorCode } from "./error.js";
 export type { CounterOptions as SequenceOptions, LeasedIds, LeasedStats };
 
-function refuse(): never {
-  const message =
-    'edgeflake/worker runs only in a Worker; elsewhere use connect from "edgeflake/client", and in tests fakeIds from "edgeflake/testing"';
-  throw new EdgeflakeError("CONFIG_INVALID", message);
-}
 const reject = async () => refuse();
 
 /** IDs under leases from this Worker's own {@link Registry}. */

@@ -63,6 +63,7 @@ export async function bundle({ wasm, outdir, external = [], plugins = [], ...opt
     target: "es2022",
     external: ["node:*", "cloudflare:*", ...external],
     plugins: [wasmModules(wasm, join(root, outdir)), ...plugins],
+    loader: { ".sql": "text" },
     logLevel: "warning",
     outdir,
     ...options,

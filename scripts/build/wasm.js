@@ -18,8 +18,9 @@ const MODULES = {
   client: { crate: "edgeflake-client-wasm" },
   // It reads megabytes at a time, and has size to spare.
   inspect: { crate: "edgeflake-inspect-wasm", optLevel: 3 },
-  // Every app that uses it uploads it.
+  // Every app that uses one of these two uploads it.
   embedded: { crate: "edgeflake-embedded-wasm", optLevel: "z" },
+  database: { crate: "edgeflake-database-wasm", optLevel: "z" },
   // The runtime calls back into it, so its glue must itself refuse to enter an instance that was stopped.
   endpoint: { crate: "edgeflake-worker", feature: "endpoint", bindgen: "--force-enable-abort-handler" },
 };

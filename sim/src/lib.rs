@@ -3,6 +3,7 @@
 
 mod audit;
 mod calls;
+mod database;
 mod disk;
 mod endpoint;
 mod faults;

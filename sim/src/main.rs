@@ -3,12 +3,13 @@ use std::process::ExitCode;
 use edgeflake_sim::{Scenario, run};
 
 type Named = (&'static str, fn(u64) -> Scenario);
-const SCENARIOS: [Named; 15] = [
+const SCENARIOS: [Named; 16] = [
     ("one-node", Scenario::one_node),
     ("fleet", Scenario::fleet),
     ("great-fleet", Scenario::great_fleet),
     ("deploy", Scenario::deploy),
     ("great-deploy", Scenario::great_deploy),
+    ("database-deploy", Scenario::database_deploy),
     ("million", Scenario::million),
     ("overload", Scenario::overload),
     ("quarter-down", Scenario::quarter_down),
@@ -29,10 +30,11 @@ fn simulate(args: &[String]) -> Result<String, String> {
         (Some((_, scenario)), Ok(&[seed, rows])) => {
             Ok(run(&Scenario { rows: Some(rows), ..scenario(seed) })?.to_string())
         }
-        (None, Ok(&[first, count])) if name == "chaos" => {
+        (None, Ok(&[first, count])) if name == "chaos" || name == "database-chaos" => {
+            let chaos = if name == "chaos" { Scenario::chaos } else { Scenario::database_chaos };
             let (mut calls, mut refused, mut longest_ms) = (0, 0, 0);
             for seed in (first..).take(count as usize) {
-                let report = run(&Scenario::chaos(seed))?;
+                let report = run(&chaos(seed))?;
                 calls += report.singles + report.batches;
                 refused += report.singles_refused + report.batches_refused;
                 longest_ms = report.longest_call_ms.max(longest_ms);
@@ -41,7 +43,9 @@ fn simulate(args: &[String]) -> Result<String, String> {
         }
         _ => {
             let names = SCENARIOS.map(|(name, _)| name).join("|");
-            Err(format!("usage: edgeflake-sim chaos FIRST_SEED COUNT, or edgeflake-sim {names} SEED [ROWS]"))
+            Err(format!(
+                "usage: edgeflake-sim chaos|database-chaos FIRST_SEED COUNT, or edgeflake-sim {names} SEED [ROWS]"
+            ))
         }
     }
 }

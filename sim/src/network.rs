@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use edgeflake::lease::deadlines::OBJECT_MS;
 use edgeflake::lease::{Ask, Failure, Grant, RangeAsk, Taken};
-use edgeflake::service::calls::{call, lease};
+use edgeflake::service::calls::{Objects, call, lease};
+use edgeflake::service::database;
 use edgeflake::service::endpoint::Deployment;
 use edgeflake::service::messages::{Class, Counted, Fault, Message, Order};
 
@@ -30,6 +31,8 @@ pub(crate) struct Sent {
     place: Place,
     asked: Asked,
     route: Route,
+    /// How often the database had been restored.
+    pub restores: u64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -38,6 +41,7 @@ enum Route {
     Objects,
     Endpoint,
     Released,
+    Database,
 }
 
 async fn fetch(io: Rc<Io>, deployment: Rc<Deployment>, route: Route, asked: Asked) -> Answered {
@@ -48,6 +52,12 @@ async fn fetch(io: Rc<Io>, deployment: Rc<Deployment>, route: Route, asked: Aske
         (Asked::Lease(ask), Route::Released) => {
             let message = Message { ask: Some(ask), ..Message::to(&config.registry_name, config) };
             Answered::Lease(call(&io, config, (Class::Registry, &message.name), &message, OBJECT_MS).await)
+        }
+        (Asked::Lease(ask), Route::Database) => {
+            Answered::Lease(database::lease(io, &config.settings, ask, (&io).random()).await)
+        }
+        (Asked::Range(ask), Route::Database) => {
+            Answered::Range(database::take(io, (SEQUENCE, Some(1)), ask, (&io).random()).await)
         }
         (Asked::Range(ask), Route::Endpoint) => {
             Answered::Range(post(io, &deployment, &ask.path(SEQUENCE, Some(1)), Vec::new()).await)
@@ -64,11 +74,13 @@ impl World<'_> {
     pub(crate) fn send(&mut self, place: Place, asked: Asked) {
         let isolate = &self.isolates[place.0];
         let route = match (isolate.version.is_released, isolate.is_client) {
+            _ if self.scenario.has_database => Route::Database,
             (true, _) => Route::Released,
             (_, true) => Route::Endpoint,
             _ => Route::Objects,
         };
-        let (deployment, sent) = (self.objects.deployment(isolate.version), Sent { place, asked, route });
+        let sent = Sent { place, asked, route, restores: self.restores() };
+        let deployment = self.objects.deployment(isolate.version);
         if self.mishap(0.02) {
             return self.replay(&sent);
         }
@@ -78,6 +90,11 @@ impl World<'_> {
     }
 
     pub(crate) fn answered(&mut self, sent: &Sent, answered: Answered) {
+        if sent.restores != self.restores() {
+            return;
+        } else if let (Route::Database, Answered::Lease(Ok(grant))) = (sent.route, &answered) {
+            self.note_grant(grant);
+        }
         if self.mishap(0.05) {
             self.replay(sent);
         }
@@ -87,6 +104,10 @@ impl World<'_> {
             _ => {}
         }
         self.hand_back(sent, answered);
+    }
+
+    fn restores(&self) -> u64 {
+        self.database.as_ref().map_or(0, |database| database.restores)
     }
 
     /// A cache answers with what it has seen before, whatever the request says.
@@ -119,7 +140,7 @@ impl World<'_> {
         }
     }
 
-    fn one_way_ms(&mut self) -> u64 {
+    pub(crate) fn one_way_ms(&mut self) -> u64 {
         let late_ms = if self.mishap(0.02) { self.random.u64(..40_000) } else { 0 };
         self.random.u64(self.scenario.round_trip_ms.clone()).div_ceil(2) + late_ms
     }

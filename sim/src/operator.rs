@@ -8,6 +8,7 @@ use edgeflake::service::messages::HOME;
 use fastrand::Rng;
 
 use crate::Scenario;
+use crate::database::Database;
 use crate::disk::Disk;
 use crate::network::SEQUENCE;
 use crate::version::Version;
@@ -30,7 +31,7 @@ pub struct Operator {
 
 impl Operator {
     pub fn new(scenario: &Scenario, random: &mut Rng) -> Self {
-        let is_released = scenario.is_chaos() && random.bool();
+        let is_released = scenario.is_chaos() && !scenario.has_database && random.bool();
         let first = Version { is_released, name: HOME, pool: (0, scenario.nodes - 1), after_unix_ms: None };
         let first = if scenario.is_chaos() && random.bool() { renamed(first, NAMES[1], scenario) } else { first };
         let may_rename = !is_released || first.name == HOME;
@@ -87,6 +88,7 @@ impl World<'_> {
     }
 
     fn back_up(&mut self) {
+        self.database.iter().for_each(Database::back_up);
         self.operator.backups = self.objects.by_name.iter().map(|(name, it)| (name.clone(), it.disk.copy())).collect();
     }
 
@@ -104,6 +106,11 @@ impl World<'_> {
         self.operator.history.clear();
         self.deploy(if self.scenario.forgets_after { deployed } else { version }, 0);
         self.restart_all(self.now_ms);
+        // Each holder of a database has variables of its own, so none may come back without the new ones.
+        if let Some(database) = &mut self.database {
+            database.restore();
+            self.isolates.iter_mut().for_each(|isolate| isolate.version = self.objects.deployed);
+        }
     }
 
     /// Settles on the deployed version. Gives how long `AFTER` may still hold every lease back.

@@ -107,9 +107,13 @@ impl World<'_> {
             ok: Grant,
         }
         if let Ok(Granted { ok: grant }) = serde_json::from_slice(answer) {
-            grant.leases().for_each(|lease| self.audit.leased(lease));
-            self.operator.saw(&grant);
+            self.note_grant(&grant);
         }
+    }
+
+    pub(crate) fn note_grant(&mut self, grant: &Grant) {
+        grant.leases().for_each(|lease| self.audit.leased(lease));
+        self.operator.saw(grant);
     }
 
     /// The object loses all but its storage, and is down until `until_ms`.

@@ -52,6 +52,8 @@ pub struct Scenario {
     pub faults_per_second: f64,
     /// The operator restores storage without setting `AFTER`, which the simulator must find to repeat IDs.
     pub forgets_after: bool,
+    /// Leases and ranges come from the database of `database.rs`, and not from objects.
+    pub has_database: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -100,6 +102,7 @@ impl Scenario {
             registry_clock_stops_ms: 0,
             faults_per_second: 0.0,
             forgets_after: false,
+            has_database: false,
         }
     }
 
@@ -275,6 +278,24 @@ impl Scenario {
             object_skew_ms: [0, 50, 5000, 900_000][random.usize(..4)],
             faults_per_second: (0.05 + random.f64()) / pace as f64,
             ..Self::one_node(seed)
+        }
+    }
+
+    /// The same on a database.
+    pub fn database_chaos(seed: u64) -> Self {
+        Self { has_database: true, ..Self::chaos(seed) }
+    }
+
+    /// 1,000 isolates start within 5 s on 32 nodes of a database, and are all replaced 2 minutes later.
+    pub fn database_deploy(seed: u64) -> Self {
+        let (singles_per_second, batches_per_second) = (1000.0, 1.0);
+        Self {
+            has_database: true,
+            isolates: 1000,
+            singles_per_second,
+            batches_per_second,
+            lost: 0.0,
+            ..Self::deploy(seed)
         }
     }
 

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
 use edgeflake::service::calls;
+use edgeflake::service::database::{self, Connection, Dialect, Statement};
 use edgeflake::service::messages::{Answer, Class, Fault};
 use futures_channel::oneshot;
 use serde::Serialize;
@@ -28,6 +29,7 @@ pub fn json(value: &impl Serialize) -> Vec<u8> {
 
 enum Need {
     Send(Class, String, Vec<u8>),
+    Query(Vec<Statement>),
     Sleep(u64),
 }
 
@@ -68,6 +70,19 @@ impl calls::Objects for &Io {
     }
 }
 
+impl Connection for Io {
+    fn dialect(&self) -> Dialect {
+        Dialect::Sqlite
+    }
+
+    async fn run(&self, statements: Vec<Statement>) -> Vec<database::Reply> {
+        let lost = statements.iter().map(|_| Err("the connection was lost".into())).collect();
+        self.meet(Need::Query(statements))
+            .await
+            .map_or(lost, |replies| serde_json::from_slice(&replies).expect("it has one form"))
+    }
+}
+
 /// A fetch that is under way.
 pub struct Task {
     pub sent: Sent,
@@ -77,6 +92,12 @@ pub struct Task {
 
 /// A task, and the one of its needs that an event is to meet.
 pub struct Waiter(Rc<Task>, oneshot::Sender<Reply>);
+
+impl Waiter {
+    pub fn restores(&self) -> u64 {
+        self.0.sent.restores
+    }
+}
 
 impl World<'_> {
     pub(crate) fn resume(&mut self, Waiter(task, sender): Waiter, reply: Reply) {
@@ -96,6 +117,10 @@ impl World<'_> {
             let waiter = Waiter(Rc::clone(task), sender);
             match need {
                 Need::Sleep(ms) => self.after(ms, Event::Resume(waiter, Ok(Vec::new()))),
+                Need::Query(statements) => {
+                    let ms = self.one_way_ms();
+                    self.after(ms, Event::Query(statements, waiter));
+                }
                 Need::Send(class, name, body) => {
                     self.post(Letter { class, name, body, reply_to: ReplyTo::Task(waiter) })
                 }

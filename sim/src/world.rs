@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 
 use edgeflake::lease::deadlines::LONG_MS;
 use edgeflake::lease::{Ask, Grant, Lease, PROTOCOL, Taken, Ticket};
+use edgeflake::service::database::Statement;
 use fastrand::Rng;
 
 use crate::audit::Audit;
+use crate::database::Database;
 use crate::isolate::{Caller, Errand, HostClock, Isolate};
 use crate::network::{Answered, Asked};
 use crate::objects::Objects;
@@ -47,6 +49,8 @@ pub(crate) enum Event {
     Delivered(Letter),
     /// The object of this name is free for its next message.
     Turn(String),
+    /// Statements have reached the database.
+    Query(Vec<Statement>, Waiter),
     Unpark(Parking, Reply),
     Resume(Waiter, Reply),
     Reply(Place, u64, Answered),
@@ -69,6 +73,8 @@ pub struct World<'a> {
     pub(crate) random: Rng,
     pub(crate) isolates: Vec<Isolate>,
     pub(crate) objects: Objects<'a>,
+    /// Where there is one, the objects lend it only their clock, their outages and their versions.
+    pub(crate) database: Option<Database>,
     pub(crate) operator: Operator,
     pub(crate) audit: Audit,
     pub(crate) report: Report,
@@ -90,6 +96,7 @@ impl<'a> World<'a> {
         Self {
             isolates: (0..count).map(|_| Isolate::new(scenario, version, 0, &mut random)).collect(),
             objects: Objects::new(scenario, version, random.fork()),
+            database: scenario.has_database.then(Database::new),
             operator,
             audit: Audit::new(&scenario.layout),
             report: Report { seconds, warm_up_seconds: (scenario.warm_up_ms / 1000) as usize, ..Report::default() },
@@ -207,6 +214,7 @@ impl<'a> World<'a> {
             }
             Event::Delivered(letter) => self.deliver(letter),
             Event::Turn(name) => self.turn(name),
+            Event::Query(statements, waiter) => self.query(&statements, waiter),
             Event::Unpark(parking, reply) => self.unpark(parking, &reply),
             Event::Resume(waiter, reply) => self.resume(waiter, reply),
             Event::Reply((index, _), ask_id, answered) => {

@@ -28,6 +28,25 @@ fn the_promise_holds_under_every_fault() {
 }
 
 #[test]
+fn the_promise_holds_on_a_database_under_every_fault() {
+    let reports: Vec<_> = (0..700).map(|seed| played(Scenario::database_chaos(seed))).collect();
+    let total = |figure: fn(&Report) -> u64| reports.iter().map(figure).sum::<u64>();
+    let (calls, refused) = (total(|run| run.singles), total(|run| run.singles_refused));
+    assert!(refused > 0 && refused < calls / 2, "faults should bite, yet most calls be served: {refused} of {calls}");
+    assert!(total(|run| run.values) > 0 && total(|run| run.served_far_ahead) > 0);
+}
+
+#[test]
+fn a_thousand_isolates_start_on_a_database_without_a_refusal() {
+    let report = played(Scenario {
+        duration_ms: 20_000,
+        deploys_ms: vec![0..5000, 10_000..15_000],
+        ..Scenario::database_deploy(1)
+    });
+    assert!(report.cold_singles >= 2000 && report.singles_refused == 0, "{report}");
+}
+
+#[test]
 fn holders_far_ahead_of_a_registry_whose_clock_had_stopped_are_served() {
     let report = played(Scenario::stopped_clock(1));
     assert!(report.served_far_ahead > 1000 && report.singles > 4000 && report.singles_refused == 0, "{report}");
@@ -76,8 +95,10 @@ fn no_single_id_is_refused_while_a_quarter_of_the_objects_are_down_or_slow() {
 
 #[test]
 fn it_finds_the_duplicates_of_a_restore_without_after() {
-    let mut broken = (0..1000).filter_map(|seed| run(&Scenario { forgets_after: true, ..Scenario::chaos(seed) }).err());
-    assert!(broken.any(|why| why.contains("a duplicate")));
+    for chaos in [Scenario::chaos, Scenario::database_chaos] {
+        let mut broken = (0..1000).filter_map(|seed| run(&Scenario { forgets_after: true, ..chaos(seed) }).err());
+        assert!(broken.any(|why| why.contains("a duplicate")));
+    }
 }
 
 #[test]

@@ -156,7 +156,10 @@ impl Counter {
         } else if first < self.fetched_below {
             // A reply that was overtaken is dropped, so that values only rise.
             let greatest = self.fetched_below - 1;
-            error!(Unavailable, "the sequence gave {first} after {greatest}; if it was restored, raise it with PUT")
+            error!(
+                Unavailable,
+                "the sequence gave {first} after {greatest}; if it was restored, give it a higher start"
+            )
         } else {
             return Ok(first..last + 1);
         };

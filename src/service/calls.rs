@@ -9,8 +9,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::messages::{Answer, Class, Fault, Message};
-use super::{Config, Next, Search};
-use crate::lease::{Ask, Failure, Grant};
+use super::{Config, search};
+use crate::lease::{Ask, Failure, Grant, Next, Search};
 
 /// A request's way to the objects. Any of its futures may be dropped.
 #[allow(async_fn_in_trait)]
@@ -43,7 +43,7 @@ pub async fn lease(objects: &impl Objects, config: &Config, ask: Ask, limit_ms: 
     let searching = async {
         let (mut search, mut replies, mut heard) = (Search::new(ask, objects.random()), FuturesUnordered::new(), None);
         loop {
-            match search.step(config, heard) {
+            match search::step(&mut search, config, heard) {
                 Next::Done(outcome) => return outcome,
                 Next::Wait { message, hedge_ms } => {
                     replies.extend(message.map(send));

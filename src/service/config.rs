@@ -28,7 +28,7 @@ impl Config {
         let prefix = variables.prefix;
         // Before the others, since without a pool that has the prefix they may be the host app's own.
         if !POOL.iter().any(|name| variables.has(name)) {
-            return Err(not_set(variables, "DATACENTER_ID", entry.prefix()));
+            return Err(not_set(variables, "DATACENTER_ID", entry.prefix(), entry.otherwise()));
         }
         let layout = variables.parsed("LAYOUT", layout)?.unwrap_or_default();
         let pool = pool(variables, &layout)?;
@@ -62,14 +62,14 @@ fn pool(variables: &Variables, layout: &Layout) -> Result<Pool, Error> {
         return Err(variables.invalid("NODE_ID", &cause));
     };
     let required = |name, max| {
-        variables.parsed(name, |text| Pool::parse(text, max))?.ok_or_else(|| not_set(variables, name, prefix))
+        variables.parsed(name, |text| Pool::parse(text, max))?.ok_or_else(|| not_set(variables, name, prefix, ""))
     };
     let (datacenters, machines) = (required("DATACENTER_ID", high.max())?, required("MACHINE_ID", low.max())?);
     datacenters.join(&machines, low.bits()).map_err(|cause| variables.invalid("MACHINE_ID", &cause))
 }
 
-fn not_set(variables: &Variables, name: &str, advised_prefix: &str) -> Error {
-    variables.invalid(name, &format_args!("is not set. {}", setup::pool_lines(advised_prefix)))
+fn not_set(variables: &Variables, name: &str, advised_prefix: &str, otherwise: &str) -> Error {
+    variables.invalid(name, &format_args!("is not set. {}{otherwise}", setup::pool_lines(advised_prefix)))
 }
 
 fn location(text: &str) -> Result<String, Error> {
@@ -78,7 +78,7 @@ fn location(text: &str) -> Result<String, Error> {
     hint.ok_or_else(|| error!(InvalidArgument, "must be one of {}, not {}", HINTS.join(", "), quoted(text)))
 }
 
-fn layout(text: &str) -> Result<Layout, Error> {
+pub(super) fn layout(text: &str) -> Result<Layout, Error> {
     let layout: Layout = text.parse()?;
     layout.check_mintable()?;
     match layout.tick_ms() {
@@ -87,7 +87,7 @@ fn layout(text: &str) -> Result<Layout, Error> {
     }
 }
 
-fn after(text: &str, layout: &Layout) -> Result<Tick, Error> {
+pub(super) fn after(text: &str, layout: &Layout) -> Result<Tick, Error> {
     let (packing, given) = (layout.packing(), quoted(text));
     let tick = match (Id::from_digits(text.as_bytes()), iso8601::parse(text)) {
         // Read as an ID, it would lie just after the epoch and hold nothing back.

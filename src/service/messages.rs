@@ -13,7 +13,7 @@ use crate::{Error, ErrorCode, Id, error};
 /// The default `REGISTRY_NAME`, and the name of the object that admits the nodes of every name.
 pub const HOME: &str = "registry";
 /// With its number, the name of a node's object.
-pub(super) const NODE_PREFIX: &str = "edgeflake-node:";
+const NODE_PREFIX: &str = "edgeflake-node:";
 
 /// To an object of the class `Registry`. With nothing but its name, it asks for figures.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -47,6 +47,10 @@ impl Message {
 
 pub fn node_name(node: u64) -> String {
     format!("{NODE_PREFIX}{node}")
+}
+
+pub(super) fn node_named(name: &str) -> Option<u64> {
+    Id::from_digits(name.strip_prefix(NODE_PREFIX)?.as_bytes()).map(Id::get)
 }
 
 /// A node, and the variables on which all nodes must agree.
@@ -198,7 +202,7 @@ impl Class {
         let binding = format!("{}{}", config.prefix, self.binding());
         let misconfigured = |cause: &str| {
             let lines = setup::object_lines(config.entry, &binding, self.name());
-            error!(ConfigInvalid, "{binding}: {cause}. {lines}").of_variable(&*binding)
+            error!(ConfigInvalid, "{binding}: {cause}. {lines}{}", config.entry.otherwise()).of_variable(&*binding)
         };
         let (message, overloaded, lacks_class) = match fault {
             Fault::Unbound => return Failure::Refused(misconfigured("the Durable Object binding is missing")),

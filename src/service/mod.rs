@@ -1,15 +1,17 @@
-//! A deployment, without its I/O: its variables, its two classes of Durable Object, and the routes of its endpoint.
+//! A deployment, without its I/O: its variables, its two classes of Durable Object and the routes of its endpoint, or else
+//! its tables in the user's database.
 //!
-//! Three hosts drive it: the crate in `worker/`, the wasm that JavaScript Workers embed, and the simulator.
+//! Its hosts are the crate in `worker/`, the wasm of `edgeflake/worker` and of `edgeflake/database`, and the simulator.
 #![allow(missing_docs)]
 
 pub mod calls;
 mod config;
+pub mod database;
 pub mod endpoint;
 mod log;
 pub mod messages;
 mod registry;
-mod search;
+pub mod search;
 mod sequence;
 mod setup;
 mod sql;
@@ -18,7 +20,6 @@ mod variables;
 pub use config::Config;
 pub use log::{Line, Log};
 pub use registry::{RegistryObject, Reply, Step};
-pub use search::{Next, Search};
 pub use sequence::count;
 pub use setup::Entry;
 pub use sql::{Sql, Value};

@@ -33,7 +33,7 @@ pub fn count(sql: &dyn Sql, order: &Order) -> Result<Counted, Error> {
 }
 
 /// The first value never handed out, once the order is carried out.
-fn decide(stored: Option<u64>, order: &Order) -> Result<u64, Error> {
+pub(super) fn decide(stored: Option<u64>, order: &Order) -> Result<u64, Error> {
     if stored < order.at_least.map(Id::get) {
         return Err(error!(
             Forbidden,
@@ -41,7 +41,7 @@ fn decide(stored: Option<u64>, order: &Order) -> Result<u64, Error> {
         ));
     }
     let Some(first) = stored.max(order.start.map(Id::get)) else {
-        return Err(error!(NotFound, "there is no such sequence; give the client a start, or create it with PUT"));
+        return Err(error!(NotFound, "there is no such sequence; give it a start, which creates it"));
     };
     let (left, take) = ((MAX_VALUE + 1).saturating_sub(first), order.take.unwrap_or(0));
     if take > left || first > MAX_VALUE + 1 {

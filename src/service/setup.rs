@@ -18,6 +18,16 @@ impl Entry {
     pub(super) fn prefix(self) -> &'static str {
         if self == Self::Endpoint { "" } else { PREFIX }
     }
+
+    /// What follows the lines to add.
+    pub(super) fn otherwise(self) -> &'static str {
+        match self {
+            Self::Script => {
+                "\n\nWhere a framework such as SvelteKit writes the main module, use connect from \"edgeflake/database\" instead."
+            }
+            Self::Endpoint | Self::Rust => "",
+        }
+    }
 }
 
 pub(super) fn pool_lines(prefix: &str) -> String {

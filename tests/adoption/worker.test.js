@@ -1,4 +1,4 @@
-// `edgeflake/worker`, set up as the README says, and set up wrongly.
+// `edgeflake/worker`, set up as the manual says, and set up wrongly.
 
 import assert from "node:assert/strict";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
@@ -36,12 +36,14 @@ async function answers(worker, paths = ["/"]) {
   }
 }
 
-const [[readmeSource], [readmeToml]] = [blocks("README.md", "js worker"), blocks("README.md", "toml")];
-const withoutExports = readmeToml.replace(/\[exports\.Registry\].*?\n\n/s, "");
+const [[firstSource, sequenceSource], [firstToml, sequenceToml]] = ["js worker", "toml"].map((language) =>
+  blocks("docs/worker.md", language),
+);
+const withoutExports = firstToml.replace(/\[exports\.Registry\].*?\n\n/s, "");
 const [migration] = blocks("docs/worker.md", "toml migrations");
 
-test("the README's Worker mints, and adds under 95 KB gzipped", async (t) => {
-  const worker = bundle(readmeSource, readmeToml);
+test("the manual's Worker mints, and adds under 95 KB gzipped", async (t) => {
+  const worker = bundle(firstSource, firstToml);
   const minted = await answers(worker, Array(50).fill("/"));
   assert.equal(new Set(minted.map(({ id }) => id)).size, 50);
   assert.equal(decode(minted[0].id).fields.datacenter, 7);
@@ -51,16 +53,16 @@ test("the README's Worker mints, and adds under 95 KB gzipped", async (t) => {
   for (const { path } of worker.modules) assert.doesNotMatch(readFileSync(path, "latin1"), /openapi|abortIsolate/);
 });
 
-test("in a Worker that has migrations, wrangler refuses the README's form, and the manual's mints", async () => {
-  const source = `${readmeSource} export class Chat {}`;
+test("in a Worker that has migrations, wrangler refuses the first form, and the second mints", async () => {
+  const source = `${firstSource} export class Chat {}`;
   const own = '[[migrations]]\ntag = "v1"\nnew_sqlite_classes = ["Chat"]\n';
-  assert.throws(() => bundle(source, readmeToml + own), /exports.*migrations|migrations.*exports/s);
+  assert.throws(() => bundle(source, firstToml + own), /exports.*migrations|migrations.*exports/s);
   const [{ id }] = await answers(bundle(source, withoutExports + own + migration));
   assert.equal(decode(id).fields.datacenter, 7);
 });
 
 for (const [version, toml] of [
-  ["4.107.0", readmeToml],
+  ["4.107.0", firstToml],
   ["4.52.1", withoutExports + migration],
 ]) {
   test(`wrangler ${version}, the least that the manual names for one form, runs it`, () => {
@@ -68,7 +70,7 @@ for (const [version, toml] of [
     const directory = join(scratch, version);
     mkdirSync(directory);
     writeFileSync(join(directory, "package.json"), "{}");
-    writeFileSync(join(directory, "index.js"), readmeSource);
+    writeFileSync(join(directory, "index.js"), firstSource);
     writeFileSync(join(directory, "wrangler.toml"), HEAD.replace("2026-12-01", "2025-12-01") + toml);
     const quiet = ["--prefer-offline", "--ignore-scripts", "--no-audit", "--no-fund"];
     run("npm", ["install", ...quiet, `wrangler@${version}`, tarball], directory);
@@ -78,7 +80,7 @@ for (const [version, toml] of [
 }
 
 test("the manual's sequence starts where it says, and its calls share one range", async () => {
-  const worker = bundle(blocks("docs/worker.md", "js worker")[0], readmeToml + blocks("docs/worker.md", "toml")[0]);
+  const worker = bundle(sequenceSource, firstToml + sequenceToml);
   const numbers = (await answers(worker, Array(20).fill("/"))).map(({ number }) => Number(number));
   assert.deepEqual(
     numbers.sort(),
@@ -90,7 +92,7 @@ test("missing or wrong configuration mints nothing, and shows the lines to add",
   const source = `import { ids } from "edgeflake/worker";
     export class Other { fetch() { return new Response("hello"); } }
     export default { fetch: async () => Response.json(await ids.nextString().catch(({ code, message }) => ({ code, message }))) };`;
-  const worker = bundle(`${source} export { Registry } from "edgeflake/worker";`, readmeToml);
+  const worker = bundle(`${source} export { Registry } from "edgeflake/worker";`, firstToml);
   const { modules, modulesRoot } = bundle(source, "");
   const bound = (className, useSQLite = true) => ({ durableObjects: { EDGEFLAKE_REGISTRY: { className, useSQLite } } });
   const objectLines =
@@ -123,7 +125,7 @@ test("an internal error of a class that is exported under another name is no fau
       const flaky = { idFromName: (name) => real.idFromName(name), getByName: () => failure };
       return Response.json(await withEnv({ ...env, EDGEFLAKE_REGISTRY: flaky }, ids.nextString).catch(({ code }) => code));
     } };`;
-  assert.deepEqual(await answers(bundle(source, readmeToml.replaceAll("Registry", "Ids"))), ["UNAVAILABLE"]);
+  assert.deepEqual(await answers(bundle(source, firstToml.replaceAll("Registry", "Ids"))), ["UNAVAILABLE"]);
 });
 
 test("under Node it loads either way, and its first call points elsewhere", () => {
@@ -132,6 +134,6 @@ test("under Node it loads either way, and its first call points elsewhere", () =
     ["--input-type=module", "-e", `import { ids } from "edgeflake/worker"; ${use}`],
     ["--input-type=commonjs", "-e", `const { ids } = require("edgeflake/worker"); ${use}`],
   ]) {
-    assert.match(run(process.execPath, args, app), /connect from "edgeflake\/client".*"edgeflake\/testing"/);
+    assert.match(run(process.execPath, args, app), /"edgeflake\/database".*"edgeflake\/testing"/);
   }
 });

@@ -5,6 +5,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import {
   copyFileSync,
+  cpSync,
   mkdirSync,
   mkdtempSync,
   readdirSync,
@@ -78,7 +79,28 @@ test("Drizzle 1.0's prereleases may be installed beside it, and take the column"
     const notes = sqliteTable("notes", { id: require("edgeflake/drizzle").snowflake("id") });
     new QueryBuilder().select().from(notes).where(require("drizzle-orm").eq(notes.id, "42")).toSQL().params[0]`;
   assert.equal(run(process.execPath, ["-p", script], project), "0000000000000000042");
+  assertTakesBigints(project);
 });
+
+test("the column takes bigints and gives strings, by the types of today's Drizzle", () => {
+  const project = join(app, "drizzle");
+  for (const [from, name] of [
+    [root, "drizzle-orm"],
+    [app, "edgeflake"],
+  ]) {
+    cpSync(join(from, "node_modules", name), join(project, "node_modules", name), { recursive: true });
+  }
+  assertTakesBigints(project);
+});
+
+function assertTakesBigints(project) {
+  const files = ["drizzle.mts", "drizzle.cts"];
+  for (const file of files) copyFileSync(join(app, "drizzle.ts"), join(project, file));
+  for (const file of files) {
+    const options = ["--strict", "--noEmit", "--skipLibCheck", "--module", "nodenext", file];
+    assert.equal(run(join(root, "node_modules/.bin/tsc"), options, project), "");
+  }
+}
 
 test("bundled to one file, with node_modules gone", (t) => {
   const elsewhere = mkdtempSync(join(tmpdir(), "edgeflake-bundle-"));

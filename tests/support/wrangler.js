@@ -1,19 +1,12 @@
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { root } from "../../scripts/lib/shell.js";
+import { isolation } from "./isolation.js";
 
-// wrangler tries outside hosts even with metrics off, so where the system allows, it runs with only loopback.
-const isolation = [
-  ["unshare", "--net"],
-  ["unshare", "--net", "--map-root-user"],
-]
-  .map((command) => [...command, "sh", "-c", 'ip link set lo up && exec "$@"', "sh"])
-  .find(([command, ...args]) => spawnSync(command, [...args, "true"]).status === 0);
-
-/** Runs a command that uses wrangler, and gives its output. */
+/** Runs a command that uses wrangler, and gives its output. That tries outside hosts even with metrics off. */
 export function offline(words, cwd = root) {
-  const [command, ...args] = [...(isolation ?? []), ...words];
+  const [command, ...args] = [...isolation, ...words];
   const env = { ...process.env, WRANGLER_SEND_METRICS: "false", WRANGLER_HIDE_BANNER: "true", NO_COLOR: "1" };
   return execFileSync(command, args, { cwd, env, encoding: "utf8", stdio: "pipe", timeout: 600_000 });
 }

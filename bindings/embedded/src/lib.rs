@@ -3,9 +3,9 @@
 
 mod objects;
 
-use edgeflake::lease::{self, Ask, Failure, Grant};
+use edgeflake::lease::{self, Ask, Failure, Grant, Next};
 use edgeflake::service::messages::{Answer, Class, Counted, Fault};
-use edgeflake::service::{self, Config, Entry, Next};
+use edgeflake::service::{self, Config, Entry};
 use edgeflake::{Clock, SystemClock};
 use edgeflake_bridge::host::{LOG, Seen, fault, with_variables};
 use edgeflake_bridge::{Thrown, from_js, property, to_js};
@@ -46,8 +46,7 @@ pub struct Deployment {
 /// An ask on its way through the nodes.
 #[wasm_bindgen]
 pub struct Search {
-    search: service::Search,
-    ask_id: u64,
+    search: lease::Search,
     outcome: Option<Result<Grant, Failure>>,
 }
 
@@ -55,8 +54,7 @@ pub struct Search {
 impl Search {
     #[wasm_bindgen(constructor)]
     pub fn new(ask: JsValue, seed: u64) -> Result<Self, Thrown> {
-        let ask: Ask = objects::read(ask)?;
-        Ok(Self { ask_id: ask.id, search: service::Search::new(ask, seed), outcome: None })
+        Ok(Self { search: lease::Search::new(objects::read::<Ask>(ask)?, seed), outcome: None })
     }
 }
 
@@ -84,7 +82,8 @@ impl Deployment {
     /// What to send and when to hedge, as in [`Next::Wait`], or nothing once the search is done.
     #[wasm_bindgen(unchecked_return_type = "[{ name: string, location?: string } | null, number | null] | undefined")]
     pub fn step(&self, search: &mut Search, reply: &JsValue) -> JsValue {
-        match search.search.step(&self.config, reply.is_object().then(|| read_reply(Class::Registry, reply))) {
+        let reply = reply.is_object().then(|| read_reply(Class::Registry, reply));
+        match service::search::step(&mut search.search, &self.config, reply) {
             Next::Wait { message, hedge_ms } => return to_js(&(message, hedge_ms)),
             Next::Done(outcome) => search.outcome = Some(outcome),
         }
@@ -94,7 +93,7 @@ impl Deployment {
     pub fn leased(&self, holder: &mut Holder, search: Search, sent_unix_ms: f64) {
         if let Some(outcome) = search.outcome {
             LOG.leased(&outcome, sent_unix_ms as u64, now_unix_ms());
-            holder.0.answer(search.ask_id, outcome, now_unix_ms());
+            holder.0.answer(search.search.ask.id, outcome, now_unix_ms());
         }
     }
 

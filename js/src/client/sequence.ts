@@ -4,7 +4,7 @@ import type { Instance } from "../instance.js";
 import { type Ask, type Outcome, Queue, type Supplier, singles } from "./queue.js";
 
 export interface CounterOptions {
-  /** The counter's name. Without `start`, it must have been created with `PUT /v1/sequences/{name}`. */
+  /** The counter's name. Without `start`, it must exist already. */
   name: string;
   /** Creates the counter at this value, or raises it to that. It is never lowered. */
   start?: number | bigint | string;

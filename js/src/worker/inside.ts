@@ -4,10 +4,13 @@ import { env, waitUntil } from "cloudflare:workers";
 import { Counter, Deployment, type Holder as WasmHolder } from "#wasm/embedded/glue.js";
 import { checkOptions } from "../arguments.js";
 import { Holder } from "../client/holder.js";
+import { sharedState } from "../client/hosting.js";
 import { type LeasedIds, leasedIds } from "../client/leased.js";
 import { singles } from "../client/queue.js";
 import { COUNTER_KEYS, type CounterOptions, type Counters, counter, type Sequence } from "../client/sequence.js";
+import { inWorkerd } from "../host.js";
 import { call } from "./call.js";
+import { refuse } from "./elsewhere.js";
 import { wasm } from "./runtime.js";
 import { searchNodes } from "./search.js";
 
@@ -25,6 +28,7 @@ let isStale = true;
 /** Every call begins here, and throws under bad variables. */
 function isolate(): Isolate {
   if (!isStale) return latest;
+  if (!inWorkerd) refuse();
   const deployment = wasm.keep(() => new Deployment(env));
   const location = wasm.run(() => deployment().location());
   latest = { deployment, location, holder: new Holder(wasm, (floor, seed) => deployment().holder(floor, seed)) };
@@ -57,8 +61,6 @@ export const ids: LeasedIds = leasedIds(() => isolate().holder, {
   },
 });
 
-const states = new Map<string, unknown>();
-
 const counters: Counters<Counter> = {
   keepAlive,
   async range(name, start, { id, count }) {
@@ -66,10 +68,7 @@ const counters: Counters<Counter> = {
     const reply = await call(env, ["Sequence", name], { start: start?.toString(), take: count }, location);
     return (counter) => deployment().counted(counter, id, count, reply);
   },
-  state<T>(key: string, create: () => T): T {
-    if (!states.has(key)) states.set(key, create());
-    return states.get(key) as T;
-  },
+  state: (key, create) => sharedState(counters, key, create),
 };
 
 export function sequence(options: CounterOptions): Sequence {

@@ -1,4 +1,4 @@
-// The I/O of an ask's way through the nodes. `src/service/search.rs` decides on it.
+// The I/O of an ask's way through the nodes. `src/lease/search.rs` decides on it.
 
 import { type Deployment, Search } from "#wasm/embedded/glue.js";
 import { randomSeed } from "../client/machine.js";

@@ -6,16 +6,16 @@ mod home;
 mod migration;
 mod node;
 mod node_record;
-mod records;
+pub(super) mod records;
 
 pub use migration::Stored;
 use node::NodeObject;
 use serde::Serialize;
 
-use super::messages::{Answer, Class, Fault, HOME, Message, NODE_PREFIX, Receipt, Roll};
+use super::messages::{Answer, Class, Fault, HOME, Message, Receipt, Roll, node_named};
 use super::{Config, Log, Sql};
 use crate::lease::{Figures, Grant};
-use crate::{Error, Id, error};
+use crate::{Error, error};
 
 pub struct RegistryObject {
     /// Its own, since an object may keep old variables in an isolate whose requests have new ones.
@@ -99,8 +99,8 @@ impl RegistryObject {
         let config = self.config.as_ref().map_err(Clone::clone)?;
         let reply = reply.map(|reply| Class::Registry.outcome(config, reply).map_err(|it| it.error().clone()));
         let turn = Turn { sql, config, log: self.log, reply, unix_ms };
-        match message.name.strip_prefix(NODE_PREFIX).and_then(|number| Id::from_digits(number.as_bytes())) {
-            Some(number) => self.node.step(number.get(), message, &turn),
+        match node_named(&message.name) {
+            Some(number) => self.node.step(number, message, &turn),
             None if message.name == HOME && message.ask.is_none() => sql.atomically(|| home::step(message, &turn)),
             None if message.hand_over => {
                 let retired = Some(sql.atomically(|| migration::retire(sql))?);

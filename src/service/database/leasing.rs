@@ -1,0 +1,114 @@
+//! A lease in two round trips: read a node's row and the time, let the node answer, and write it over what was read.
+
+use super::exchange::{Connection, Exchange, garbled, in_transaction};
+use super::rows::{Cell, decode_state, encode_state, number, unreadable};
+use super::{postgres, sqlite};
+use crate::Error;
+use crate::lease::{Ask, Attempt, Failure, Grant, Heard, Next, Node, Search, Settings, Verdict};
+
+/// A write to a node's row. It takes effect only if the row and the greatest term are still those that were read.
+pub(super) struct Swap {
+    pub node: u64,
+    /// None for a row that is not there yet.
+    pub read_revision: Option<String>,
+    pub read_term: u64,
+    pub new_term: Option<u64>,
+    /// The nonce of the read, and so random.
+    pub revision: String,
+    pub state: String,
+}
+
+/// What a read found.
+struct Found {
+    node: Node,
+    revision: Option<String>,
+    term: u64,
+    /// The holder's own, with the database's `after` if that is later.
+    settings: Settings,
+    /// The database has no layout yet, or an earlier `after`.
+    has_new_terms: bool,
+}
+
+/// A whole [`Search`], one node at a time: they are all in one database, so none would answer sooner. `seed` must be random.
+pub async fn lease(connection: &impl Connection, settings: &Settings, ask: Ask, seed: u64) -> Result<Grant, Failure> {
+    let mut exchange = Exchange::new(connection, seed);
+    let (mut search, mut heard) = (Search::new(ask, exchange.random.below(u64::MAX)), None);
+    loop {
+        let may_be_stale = matches!(heard, Some(Heard::Outraced));
+        let attempt = match search.step(&settings.pool, heard) {
+            Next::Done(outcome) => return outcome,
+            Next::Wait { message, .. } => message.expect("no other attempt is under way"),
+        };
+        heard = Some(ask_node(&mut exchange, settings, (&search.ask, attempt), may_be_stale).await?);
+    }
+}
+
+/// An error is one that any other node would meet too.
+async fn ask_node(
+    exchange: &mut Exchange<'_, impl Connection>,
+    settings: &Settings,
+    (ask, Attempt { node, tolerance_ms, .. }): (&Ask, Attempt),
+    may_be_stale: bool,
+) -> Result<Heard, Failure> {
+    let (nonce, is_postgres) = (exchange.nonce(), exchange.is_postgres());
+    let read = if is_postgres { postgres::read(&nonce, node) } else { sqlite::read(&nonce, node, may_be_stale) };
+    let row = exchange.read(read, &nonce).await?.unwrap_or_default();
+    let [unix_ms, transaction_is_older, stored @ ..] = &row[..] else { return Err(garbled()) };
+    if transaction_is_older.is_some() {
+        return Err(in_transaction());
+    }
+    let (unix_ms, stored) = number(unix_ms).zip(stored.try_into().ok()).ok_or_else(garbled)?;
+
+    let decided = Found::new(node, stored, settings).and_then(|mut found| {
+        let seed = exchange.random.below(u64::MAX);
+        Ok((found.node.answer(&found.settings, (ask, tolerance_ms), unix_ms, seed)?, found))
+    });
+    let (grant, found) = match decided {
+        Ok((Verdict::Granted(grant), found)) => (grant, found),
+        Ok((Verdict::Passed(shortfall_ms), _)) => return Ok(Heard::Passed { node, shortfall_ms }),
+        Err(error) => return Ok(Heard::Answered(Err(Failure::Refused(error)))),
+    };
+    if grant.leases().next().is_none() {
+        return Ok(Heard::Answered(Ok(grant)));
+    }
+
+    let swap = Swap {
+        node,
+        read_revision: found.revision,
+        read_term: found.term,
+        new_term: found.has_new_terms.then_some(found.term + 1),
+        revision: nonce,
+        state: encode_state(&found.node, &found.settings),
+    };
+    let write = if is_postgres { postgres::write(&swap) } else { sqlite::write(&swap) };
+    Ok(match exchange.write(write, &swap.revision).await {
+        Ok(Some(_)) => Heard::Answered(Ok(grant)),
+        Ok(None) => Heard::Outraced,
+        // Only this row may be locked.
+        Err(failure @ Failure::Transient(_)) => Heard::Answered(Err(failure)),
+        Err(refusal) => return Err(refusal),
+    })
+}
+
+impl Found {
+    /// `stored` is the node's own row, and then the one with the greatest term. Either is all nulls if there is none.
+    fn new(node: u64, stored: &[Cell; 6], own: &Settings) -> Result<Self, Error> {
+        let [revision, format, state, term, terms_format, terms_state] = stored;
+        let (term, first_tick) = match number(term) {
+            None if term.is_none() => (0, None),
+            Some(term @ 1..) => (term, Some(decode_state(terms_format, terms_state, &own.layout)?.1)),
+            _ => return Err(unreadable("nodes")),
+        };
+        let stored = match number(revision) {
+            None if revision.is_none() => Node::new(node, &own.layout),
+            Some(_) => decode_state(format, state, &own.layout)?.0,
+            None => return Err(unreadable("nodes")),
+        };
+        if stored.number != node {
+            return Err(unreadable("nodes"));
+        }
+        let settings = Settings { first_tick: own.first_tick.max(first_tick.unwrap_or(0)), ..own.clone() };
+        let has_new_terms = first_tick < Some(own.first_tick);
+        Ok(Self { node: stored, revision: revision.clone(), term, settings, has_new_terms })
+    }
+}
