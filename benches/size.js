@@ -11,6 +11,9 @@ import { figure, table } from "./lib/measure.js";
 const PARTS = {
   "`edgeflake`, wasm included": [join(root, "dist/esm/index.js")],
   "`edgeflake/client`, wasm included": [join(root, "dist/esm/client.js")],
+  "`edgeflake/database` in a Worker, wasm included": ["js", "wasm"].map((kind) =>
+    join(root, `dist/workerd/database.${kind}`),
+  ),
   "`edgeflake/typed`, wasm included": [join(root, "dist/esm/typed.js")],
   "the inspect wasm": [join(root, "build/wasm/inspect/inspect.wasm")],
   "the Worker": Object.values(workerModules),

@@ -1,10 +1,11 @@
-// `edgeflake/database` on a server without the extension.
+// `edgeflake/database` on PostgreSQL, where it needs no extension.
 
 import assert from "node:assert/strict";
-import { spawn, spawnSync } from "node:child_process";
+import { execFile, spawn, spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { promisify } from "node:util";
 import pg from "pg";
 import postgres from "postgres";
 import { connect, sequence } from "../../dist/esm/database.js";
@@ -116,6 +117,30 @@ test("behind PgBouncer in transaction mode", {
   await until("PgBouncer", () => pool.query("SELECT 1").catch(() => false));
   await checkContract(t, { dialect, query: rowsOf(pool), another: watched(pool) });
   await checkTransactions(t, { dialect, query: rowsOf(single), elsewhere: pool });
+});
+
+test("it serves beside the extension", async (t) => {
+  const { db } = await freshServer(t);
+  await db.run(schemaOf(dialect));
+  assert.equal(decode(await connect(db.client, { nodes: 9 }).next()).node, 9);
+});
+
+test("the README's program and the manual's each run as three replicas at once", async (t) => {
+  const { db, url } = await start(t);
+  await db.run("CREATE TABLE orders (id bigint PRIMARY KEY, number bigint UNIQUE, item text)");
+  const replicas = ["README.md", "docs/database.md"].flatMap((page) => {
+    const script = blocks(page, "js postgres")[0]
+      .replace("edgeflake/database", import.meta.resolve("../../dist/esm/database.js"))
+      .replace(
+        /^(.+); \/\/ => (.+)$/m,
+        "assert.deepEqual($1, $2); console.log(await ids.nextString()); await pool.end();",
+      );
+    const args = ["--input-type=module", "-e", `import assert from "node:assert/strict";\n${script}`];
+    const options = { cwd: import.meta.dirname, env: { ...process.env, DATABASE_URL: url() } };
+    return [1, 2, 3].map(() => promisify(execFile)(process.execPath, args, options));
+  });
+  assert.equal(new Set((await Promise.all(replicas)).map(({ stdout }) => BigInt(stdout))).size, 6);
+  assert.deepEqual(await db.value("SELECT array_agg(number ORDER BY number) FROM orders"), [1000n, 1001n, 1002n]);
 });
 
 test("a lease and a range outlive a crash that loses the app's own commit", async (t) => {

@@ -66,7 +66,7 @@ impl Database {
 }
 
 fn copy_nodes(from: &Connection, to: &Connection) {
-    let copy = || {
+    let copy = || -> rusqlite::Result<()> {
         to.execute("DELETE FROM edgeflake_nodes", [])?;
         let mut select = from.prepare("SELECT * FROM edgeflake_nodes")?;
         let mut rows = select.query([])?;
@@ -74,7 +74,7 @@ fn copy_nodes(from: &Connection, to: &Connection) {
             let values = (0..5).map(|nth| row.get_unwrap::<_, rusqlite::types::Value>(nth));
             to.execute("INSERT INTO edgeflake_nodes VALUES (?, ?, ?, ?, ?)", params_from_iter(values))?;
         }
-        rusqlite::Result::Ok(())
+        Ok(())
     };
     copy().expect("the SQL is sound");
 }

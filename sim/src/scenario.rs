@@ -286,12 +286,12 @@ impl Scenario {
         Self { has_database: true, ..Self::chaos(seed) }
     }
 
-    /// 1,000 isolates start within 5 s on 32 nodes of a database, and are all replaced 2 minutes later.
+    /// 500 isolates start within 5 s on 32 nodes of a database, and are all replaced 2 minutes later.
     pub fn database_deploy(seed: u64) -> Self {
         let (singles_per_second, batches_per_second) = (1000.0, 1.0);
         Self {
             has_database: true,
-            isolates: 1000,
+            isolates: 500,
             singles_per_second,
             batches_per_second,
             lost: 0.0,

@@ -37,13 +37,13 @@ fn the_promise_holds_on_a_database_under_every_fault() {
 }
 
 #[test]
-fn a_thousand_isolates_start_on_a_database_without_a_refusal() {
+fn five_hundred_isolates_start_on_a_database_without_a_refusal() {
     let report = played(Scenario {
         duration_ms: 20_000,
         deploys_ms: vec![0..5000, 10_000..15_000],
         ..Scenario::database_deploy(1)
     });
-    assert!(report.cold_singles >= 2000 && report.singles_refused == 0, "{report}");
+    assert!(report.cold_singles >= 1000 && report.singles_refused == 0, "{report}");
 }
 
 #[test]

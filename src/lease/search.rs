@@ -6,14 +6,12 @@ use super::random::Random;
 use super::{Ask, Failure, Grant, Pool, USELESS_MS};
 use crate::{ErrorCode, error};
 
-/// A search tries no more nodes once it has spent this. That is after 32 that pass, which wrote nothing; or 11 that fail or
-/// are slow, where more would feed an overload; or 3 that refuse, as the rest would most likely do too.
+/// A search tries no more nodes once it has spent this. That is after 32 that pass, which wrote nothing; or 11 that fail, are
+/// slow or lose a race, where more would feed an overload; or 3 that refuse, as the rest would most likely do too.
 const EFFORT: u32 = 32;
 const PASS: u32 = 1;
 const FAULT: u32 = 3;
 const REFUSAL: u32 = 11;
-/// Only one of a crowd at a node can win each round, so after four lost races the holder backs off.
-const RACE: u32 = 8;
 
 /// The ask, on its way to one node.
 #[allow(missing_docs)]
@@ -62,6 +60,7 @@ pub struct Search {
     spent: u32,
     hedges: usize,
     passes: u32,
+    was_outraced: bool,
     /// The least shortfall that a node has passed with, and that node.
     best: Option<(u64, u64)>,
     failure: Option<Failure>,
@@ -70,8 +69,18 @@ pub struct Search {
 impl Search {
     /// `seed` must be random.
     pub fn new(ask: Ask, seed: u64) -> Self {
-        let (random, tried) = (Random(seed), Vec::new());
-        Self { ask, random, tried, unanswered: 0, spent: 0, hedges: 0, passes: 0, best: None, failure: None }
+        Self {
+            ask,
+            random: Random(seed),
+            tried: Vec::new(),
+            unanswered: 0,
+            spent: 0,
+            hedges: 0,
+            passes: 0,
+            was_outraced: false,
+            best: None,
+            failure: None,
+        }
     }
 
     /// In the first step nothing has been heard.
@@ -87,8 +96,11 @@ impl Search {
                 referred = Some(node).filter(|_| self.spent < EFFORT);
             }
             Some(Heard::Outraced) => {
-                self.spent += RACE;
-                self.tried.pop();
+                // Only one of a crowd can win each round, so a node is tried again just once, in case its read was stale.
+                if !std::mem::replace(&mut self.was_outraced, true) {
+                    self.tried.pop();
+                }
+                self.spent += FAULT;
             }
             Some(Heard::Overloaded(failure)) => (self.spent, self.failure) = (self.spent + FAULT, Some(failure)),
             Some(Heard::Answered(Err(failure))) if failure.error().code() != ErrorCode::InvalidArgument => {

@@ -9,7 +9,7 @@ import { decode } from "edgeflake";
 import { convertV4MiniflareOptions, Miniflare } from "miniflare";
 import { unstable_getMiniflareWorkerOptions } from "wrangler";
 import { blocks, read } from "../docs/pages.js";
-import { dryRun } from "../support/wrangler.js";
+import { dryRun, offline } from "../support/wrangler.js";
 import { project, run, scratch, tarball, visit } from "./support.js";
 
 const app = project("app", { bare: true });
@@ -51,6 +51,30 @@ test("the manual's Worker mints, and adds under 95 KB gzipped", async (t) => {
   t.diagnostic(`${size} bytes`);
   assert.ok(size < 95_000);
   for (const { path } of worker.modules) assert.doesNotMatch(readFileSync(path, "latin1"), /openapi|abortIsolate/);
+});
+
+test("Cloudflare's Vite plugin runs it and builds it, and it passes a test in their Vitest integration", () => {
+  const tooled = project("tooled");
+  const files = {
+    "package.json": '{ "type": "module" }',
+    "index.js": firstSource,
+    // The plugins' own workerd is a few days older than the project's.
+    "wrangler.toml": HEAD.replace("2026-12-01", "2026-11-01") + firstToml,
+    "vite.config.js": `import { cloudflare } from "@cloudflare/vite-plugin";
+      export default { plugins: [cloudflare()], cacheDir: ".vite" };`,
+    "vitest.config.js": `import { cloudflareTest } from "@cloudflare/vitest-plugin";
+      export default { plugins: [cloudflareTest({ wrangler: { configPath: "wrangler.toml" } })], cacheDir: ".vite" };`,
+    "ids.spec.js": `import { ids } from "edgeflake/worker";
+      import { expect, test } from "vitest";
+      test("a burst", async () => expect(new Set(await Promise.all(Array.from({ length: 100_000 }, ids.next))).size).toBe(100_000), 30_000);`,
+  };
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(tooled, name), text);
+  const tool = (name, ...args) => [join(tooled, "node_modules/.bin", name), ...args];
+  offline(tool("vite", "build"), tooled);
+  for (const command of ["dev", "preview"]) {
+    assert.equal(decode(visit(tooled, "root", tool("vite", command, "--host", "127.0.0.1")).id).fields.datacenter, 7);
+  }
+  assert.match(offline(tool("vitest", "run"), tooled), /1 passed/);
 });
 
 test("in a Worker that has migrations, wrangler refuses the first form, and the second mints", async () => {

@@ -41,3 +41,17 @@ test("the examples give the results that they show", async (t) => {
     }
   }
 });
+
+test("the Python recipe refills its buffer, and repeats nothing across threads and a fork", async (t) => {
+  const { url } = await deploy(t, { isOpen: false });
+  const use = `
+from concurrent.futures import ThreadPoolExecutor
+first = next_id()
+child = os.fork()
+if child: os.wait()
+print(*([first] if child else []), *ThreadPoolExecutor(4).map(lambda _: next_id(), range(2500)), flush=True)`;
+  const env = { ...process.env, EDGEFLAKE_URL: url, API_TOKEN: TOKEN, no_proxy: "127.0.0.1" };
+  const input = blocks("docs/endpoint.md", "python")[0] + use;
+  const ids = execFileSync("python3", ["-"], { input, env, encoding: "utf8" }).match(/\d{18,19}/g);
+  assert.deepEqual([ids.length, new Set(ids).size], [5001, 5001]);
+});

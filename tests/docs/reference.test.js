@@ -50,7 +50,8 @@ test("every `npm run` names a script", () => {
 
 test("every export and method of the package is described", () => {
   const methods = Object.getOwnPropertyNames(library.Snowflake.prototype).filter((name) => name !== "constructor");
-  assertMentions("docs/library.md", [...Object.keys(library), ...methods]);
+  assertMentions("docs/library.md", Object.keys(library));
+  assertMentions("docs/own-node.md", methods);
 });
 
 test("the tables of routes and of variables are the Worker's", () => {
@@ -58,7 +59,7 @@ test("the tables of routes and of variables are the Worker's", () => {
   const routes = Object.entries(paths).flatMap(([path, { parameters: _, ...methods }]) =>
     Object.keys(methods).map((method) => `${method.toUpperCase()} ${path}`),
   );
-  assert.deepEqual(found(read("docs/worker.md"), /^\| `([A-Z]+ [^?`]+)/gm).sort(), [...routes, "GET /"].sort());
+  assert.deepEqual(found(read("docs/endpoint.md"), /^\| `([A-Z]+ [^?`]+)/gm).sort(), [...routes, "GET /"].sort());
   const cells = found(read("docs/worker.md"), /^\| (`[A-Z_]+`[^|]*)/gm).join();
   assert.deepEqual(found(cells, /([A-Z_]+)/g).sort(), found(read("src/service/variables.txt"), /(\w+)/g).sort());
 });

@@ -17,8 +17,9 @@ const IS_ALONE: &str = "statement_timestamp() = transaction_timestamp()";
 const DURABLY: &str = "set_config('synchronous_commit', 'on', true)";
 /// Writes nothing, but whatever sends reads to a replica or a cache sends this to the primary.
 const ON_PRIMARY: &str = "WITH routed AS (UPDATE edgeflake.nodes SET format = format WHERE false)";
-/// A read sets it until its transaction ends. A later statement that finds it set shares that transaction.
-const MARK: &str = "'edgeflake.asked'";
+/// A read sets it until its transaction ends. A later statement that finds it set shares that transaction. The prefix
+/// `edgeflake` would be refused on a server that has loaded the extension.
+const MARK: &str = "'edgeflake_database.asked'";
 
 pub fn read(nonce: &str, node: u64) -> Statement {
     let sql = format!(
