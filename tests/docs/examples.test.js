@@ -32,7 +32,14 @@ function checkSession(block, env) {
 test("the examples give the results that they show", async (t) => {
   const { url, directory } = await deploy(t);
   const given = { EDGEFLAKE_URL: url, API_TOKEN: TOKEN, NODE: process.execPath, CLI: join(root, "dist/cli.js") };
-  const env = { ...process.env, ...given, REPLICA: "8", TMPDIR: directory, no_proxy: "127.0.0.1" };
+  const env = {
+    ...process.env,
+    ...given,
+    REPLICA: "8",
+    TMPDIR: directory,
+    no_proxy: "127.0.0.1",
+    npm_config_offline: "true",
+  };
   for (const page of PAGES) {
     for (const [language, check] of Object.entries({ js: checkScript, console: checkSession })) {
       for (const [index, block] of blocks(page, language).entries()) {
