@@ -22,7 +22,7 @@ export interface IdType<Prefix extends string> {
   /** The ID that the text stands for, or `INVALID_ID`. */
   parse(text: string): TypedId<Prefix>;
   /** Whether {@link parse} would succeed. It never throws. */
-  is(text: unknown): boolean;
+  is(text: unknown): text is `${Prefix}_${string}`;
   /** Standard Schema v1, from text to the ID. */
   readonly "~standard": {
     readonly version: 1;
@@ -90,7 +90,8 @@ export function idType<const Prefix extends string>(
       return `${prefix}_${wasm.run(() => sealer().digits(bits))}`;
     },
     parse,
-    is: (text) => typeof text === "string" && wasm.run(() => sealer().is(text.slice(0, MAX_LENGTH))),
+    is: (text): text is `${Prefix}_${string}` =>
+      typeof text === "string" && wasm.run(() => sealer().is(text.slice(0, MAX_LENGTH))),
     "~standard": { version: 1, vendor: "edgeflake", validate },
   };
 }

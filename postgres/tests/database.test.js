@@ -6,6 +6,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { promisify } from "node:util";
+import { PGlite } from "@electric-sql/pglite";
 import pg from "pg";
 import postgres from "postgres";
 import { connect, sequence } from "../../dist/esm/database.js";
@@ -15,6 +16,7 @@ import { checkCrowd } from "../../tests/database/crowd.js";
 import { overlaps, schemaOf } from "../../tests/database/support.js";
 import { blocks } from "../../tests/docs/pages.js";
 import { refusal } from "../../tests/support/ids.js";
+import { stopClock } from "../../tests/support/time.js";
 import { emptyServer, freshServer, sandbox, until } from "./support/servers.js";
 
 const dialect = "postgres";
@@ -38,6 +40,7 @@ function poolOf(t, options) {
 const rowsOf = (client) => async (sql, params) => (await client.query(sql, params)).rows;
 const watched = (pool) => (watch) => ({
   connect: assert.fail,
+  idleCount: 0,
   query: (sql, params) => watch(() => pool.query(sql, params), sql, params),
 });
 
@@ -51,6 +54,30 @@ test("node-postgres", async (t) => {
     const query = async (text, values) => (await db.client.query({ text, values, queryMode: "extended" })).rows;
     await db.run("TRUNCATE edgeflake.sequences");
     await checkTransactions(t, { dialect, query, elsewhere: pool });
+  });
+
+  await t.test("a refusal inside a transaction locks no row, and lets that transaction commit", async () => {
+    const [shared, elsewhere] = [db.client, pool].map((over) => sequence(over, { name: "shared", start: 1 }));
+    await db.run("BEGIN ISOLATION LEVEL REPEATABLE READ; CREATE TABLE own (id int)");
+    assert.equal(await elsewhere.next(), 1n);
+    await connect(pool, { nodes: 11 }).next();
+    for (const client of [shared, connect(db.client, { nodes: 11 })]) {
+      await assert.rejects(client.next(), refusal("INVALID_ARGUMENT", /open transaction/));
+    }
+    assert.equal(await elsewhere.next(), 2n);
+    assert.equal((await db.run("COMMIT")).command, "COMMIT");
+  });
+
+  await t.test("each parameter is used once and in order, as Knex needs", async () => {
+    const query = (sql, params) => {
+      assert.deepEqual(
+        sql.match(/\$\d/g) ?? [],
+        params.map((_, nth) => `$${nth + 1}`),
+      );
+      return rowsOf(pool)(sql, params);
+    };
+    await assert.rejects(sequence({ dialect, query }, { name: "knex" }).next(), refusal("NOT_FOUND"));
+    assert.equal(await sequence({ dialect, query }, { name: "knex", start: 1 }).next(), 1n);
   });
 
   await t.test("a write leaves nothing set in its session", async () => {
@@ -96,6 +123,14 @@ test("Postgres.js, through `query`", async (t) => {
   const another = (watch) => ({ dialect, query: (sql, params) => watch(() => query(sql, params), sql, params) });
   await checkContract(t, { dialect, query, another });
   await checkTransactions(t, { dialect, query: open(1), elsewhere: { dialect, query } });
+});
+
+test("PGlite, whose clock can give a transaction and a later statement of it one time", async (t) => {
+  const lite = await PGlite.create();
+  t.after(() => lite.close());
+  await lite.exec(schemaOf(dialect));
+  stopClock(t);
+  await checkTransactions(t, { dialect, query: rowsOf(lite), elsewhere: { dialect, query: rowsOf(lite) } });
 });
 
 const hasPooler = spawnSync("pgbouncer", ["--version"]).status === 0;

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use edgeflake::service::database::{Reply, Statement};
+use edgeflake::service::database::{Fault, Reply, Statement};
 use rusqlite::functions::FunctionFlags;
+use rusqlite::types::Value;
 use rusqlite::{Connection, OptionalExtension, params_from_iter};
 
 use crate::queues::ReplyTo;
@@ -57,12 +58,24 @@ impl Database {
         let mut prepared = sqlite.prepare_cached(&statement.sql).expect("the SQL is sound");
         let columns = 0..prepared.column_count();
         let row = prepared.query_row(params_from_iter(&statement.params), |row| {
-            Ok(columns.map(|nth| row.get(nth).unwrap_or_default()).collect())
+            Ok(columns.map(|nth| text(row.get_unwrap(nth))).collect())
         });
-        let reply = row.optional().map(Option::unwrap_or_default).map_err(|error| error.to_string());
+        let reply = row.optional().map(Option::unwrap_or_default).map_err(|error| fault(&error.to_string()));
         self.cache.borrow_mut().insert(statement.sql.clone(), reply.clone());
         reply
     }
+}
+
+fn text(value: Value) -> Option<String> {
+    match value {
+        Value::Text(text) => Some(text),
+        Value::Integer(number) => Some(number.to_string()),
+        _ => None,
+    }
+}
+
+pub fn fault(words: &str) -> Fault {
+    Fault { words: words.into(), blocked_ms: 0 }
 }
 
 fn copy_nodes(from: &Connection, to: &Connection) {
@@ -71,7 +84,7 @@ fn copy_nodes(from: &Connection, to: &Connection) {
         let mut select = from.prepare("SELECT * FROM edgeflake_nodes")?;
         let mut rows = select.query([])?;
         while let Some(row) = rows.next()? {
-            let values = (0..5).map(|nth| row.get_unwrap::<_, rusqlite::types::Value>(nth));
+            let values = (0..5).map(|nth| row.get_unwrap::<_, Value>(nth));
             to.execute("INSERT INTO edgeflake_nodes VALUES (?, ?, ?, ?, ?)", params_from_iter(values))?;
         }
         Ok(())
@@ -85,7 +98,7 @@ impl World<'_> {
         let [fails_before, fails_after] = [self.chance(failing), self.chance(failing)];
         let [may_be_stale, is_cached, is_rolled_back] = [0.1, 0.02, 0.03].map(|share| self.mishap(share));
         let database = self.database.as_ref().expect("the scenario has one");
-        let failed = || statements.iter().map(|_| Err("a made-up fault".into())).collect();
+        let failed = || statements.iter().map(|_| Err(fault("a made-up fault"))).collect();
         let cached = |statement: &Statement| database.cache.borrow().get(&statement.sql).cloned();
 
         let replies: Vec<Reply> = if waiter.restores() != database.restores {

@@ -12,6 +12,7 @@ use futures_channel::oneshot;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::database::fault;
 use crate::network::{Answered, Sent};
 use crate::queues::{Letter, ReplyTo};
 use crate::world::{Event, World};
@@ -76,7 +77,7 @@ impl Connection for Io {
     }
 
     async fn run(&self, statements: Vec<Statement>) -> Vec<database::Reply> {
-        let lost = statements.iter().map(|_| Err("the connection was lost".into())).collect();
+        let lost = statements.iter().map(|_| Err(fault("the connection was lost"))).collect();
         self.meet(Need::Query(statements))
             .await
             .map_or(lost, |replies| serde_json::from_slice(&replies).expect("it has one form"))

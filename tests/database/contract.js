@@ -98,26 +98,25 @@ const CHECKS = {
   },
 
   async "no two statements are alike, and a cached answer is never used"({ another }) {
-    const [cache, sent] = [new Map(), []];
-    let isCaching = true;
-    const cached = () =>
-      another(async (run, sql, params) => {
-        const kind = sql.replace(/'\w+'|\d+/g, "");
-        if (!sql.startsWith("PRAGMA")) sent.push(JSON.stringify([sql, params]));
-        if (!cache.has(kind)) cache.set(kind, await run());
-        else if (!isCaching || sent.length % 3 === 0) return run();
-        return cache.get(kind);
-      });
-    const holders = [connect(cached(), { nodes: 5 }), connect(cached(), { nodes: 5 })];
-    const counters = [sequence(cached(), { name: "a", start: 1 }), sequence(cached(), { name: "a", start: 1 })];
-    await holders[0].next();
-    assert.equal(await counters[0].next(), 1n);
-    const second = Promise.all([holders[1].next(), counters[1].next()]);
-    while (holders[1].stats().failedFetches === 0) await new Promise(setImmediate);
-    isCaching = false;
-    assert.ok((await second)[1] > 1n);
-    assert.deepEqual(overlaps(leasesOf(holders)), []);
-    assert.equal(new Set(sent).size, sent.length);
+    await connect(another(), { nodes: 5 }).next();
+    for (const cachedKind of [/terms_state/, /SET term/, /ON CONFLICT \(name\)/]) {
+      const sent = [];
+      let [cached, replays] = [undefined, 0];
+      const caching = () =>
+        another(async (run, sql, params) => {
+          if (!cachedKind.test(sql)) return run();
+          sent.push(JSON.stringify([sql, params]));
+          if (cached && replays++ === 0) return cached;
+          cached = await run();
+          return cached;
+        });
+      const holders = [connect(caching(), { nodes: 5 }), connect(caching(), { nodes: 5 })];
+      for (const ids of holders) await ids.next();
+      const next = () => sequence(caching(), { name: "a", start: 1 }).next();
+      assert.equal((await next()) + 1n, await next());
+      assert.deepEqual(overlaps(leasesOf(holders)), []);
+      assert.deepEqual([sent.length, new Set(sent).size], [3, 3], "the answer from the cache was asked for again");
+    }
   },
 
   async "the time is the database's"({ another }, t) {

@@ -59,7 +59,14 @@ test("D1", async (t) => {
   await checkContract(t, { dialect: "sqlite", query, another });
 
   await t.test("its binding serves through the proxy, and behind `query`", async () => {
-    for (const db of [d1, { dialect: "sqlite", query }]) {
+    const proxied = async (sql, params) =>
+      (
+        await d1
+          .prepare(sql)
+          .bind(...params)
+          .all()
+      ).results;
+    for (const db of [d1, { dialect: "sqlite", query: proxied }]) {
       assert.equal(decode(await connect(db, { nodes: 5 }).next()).node, 5);
       assert.ok((await sequence(db, { name: "proxied", start: 1 }).next()) <= 2n);
     }
@@ -69,11 +76,13 @@ test("D1", async (t) => {
 test("in a Worker, clients of the module and of each request are one holder, under a frozen clock too", async (t) => {
   const { d1, get } = await start(t, 1);
   await get(0, "/module");
-  const stored = () => d1.prepare("SELECT revision FROM edgeflake_nodes").first("revision");
-  const first = await stored();
+  await d1.exec(
+    "CREATE TABLE writes (node)\nCREATE TRIGGER counted AFTER UPDATE ON edgeflake_nodes BEGIN INSERT INTO writes VALUES (5); END",
+  );
   const answers = await Promise.all(Array.from({ length: 60 }, (_, nth) => get(0, nth % 2 ? "/module" : "/request")));
   assert.equal(countDuplicates([answers.map(({ id }) => id)]), 0);
-  assert.equal(await stored(), first);
+  // Its lease may be widened for the load, but not once for each request.
+  assert.ok((await d1.prepare("SELECT count(*) AS writes FROM writes").first("writes")) < 10);
 });
 
 test("sixteen isolates on one node repeat nothing through SIGKILL", async (t) => {

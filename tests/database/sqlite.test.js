@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
+import { statSync } from "node:fs";
 import { DatabaseSync } from "node:sqlite";
 import { test } from "node:test";
 import { decode } from "edgeflake";
 import { connect, sequence } from "edgeflake/database";
 import { refusal } from "../support/ids.js";
+import { stopClock } from "../support/time.js";
 import { checkContract, checkTransactions } from "./contract.js";
 import { checkCrowd } from "./crowd.js";
 import { overlaps, sqliteFile } from "./support.js";
@@ -52,6 +54,47 @@ test("while another process holds the file, a cold call is UNAVAILABLE with the 
   assert.equal(decode(await warm.next()).node, 5);
   sqlite.exec("COMMIT");
   assert.equal(decode(await cold.next()).node, 5);
+});
+
+test("a driver that stops the process while it waits for the file is not asked again for the same call", async (t) => {
+  const [{ query }, clock] = [sqliteFile(t), stopClock(t)];
+  let writes = 0;
+  function locked(sql, params) {
+    if (!sql.startsWith("INSERT")) return query(sql, params);
+    [writes, clock.skewMs] = [writes + 1, clock.skewMs + 5000];
+    throw new Error("database is locked");
+  }
+  const ids = connect({ dialect, query: locked }, { nodes: "0-31" });
+  await assert.rejects(ids.next(), refusal("UNAVAILABLE", /after 5000 ms: database is locked/));
+  assert.equal(writes, 1);
+});
+
+test("where a reader holds up the checkpoint, one commit is made at the level that flushes the log", async (t) => {
+  const { path, query, sqlite } = sqliteFile(t);
+  const reader = new DatabaseSync(path);
+  reader.exec("BEGIN; SELECT * FROM edgeflake_nodes");
+  sqlite.exec("PRAGMA synchronous = NORMAL");
+  const [level, logBytes] = [() => query("PRAGMA synchronous")[0].synchronous, () => statSync(`${path}-wal`).size];
+  let flushedBytes;
+  function watched(sql, params) {
+    const [before, rows] = [logBytes(), query(sql, params)];
+    if (level() === 2 && logBytes() > before) flushedBytes = logBytes();
+    return rows;
+  }
+  const db = { dialect, query: watched };
+  for (const client of [connect(db, { nodes: 5 }), sequence(db, { name: "a", start: 1 })]) {
+    await client.next();
+    assert.deepEqual([flushedBytes, level()], [logBytes(), 1]);
+  }
+  reader.close();
+});
+
+test("a SQLite that forbids checkpoints and may hold a transaction, as a Durable Object's does, is refused", async (t) => {
+  const { query } = sqliteFile(t);
+  const forbidding = (sql, params) =>
+    sql.startsWith("PRAGMA") ? Promise.reject(new Error("not authorized: SQLITE_AUTH")) : query(sql, params);
+  const numbers = sequence({ dialect, query: forbidding }, { name: "a", start: 1 });
+  await assert.rejects(numbers.next(), refusal("CONFIG_INVALID", /cannot show whether a transaction is open/));
 });
 
 test("clients share their state only where they are certain to have one database", async (t) => {

@@ -3,7 +3,7 @@
 mod relay;
 
 use edgeflake::lease::{self, Ask, Failure, Grant, RangeAsk, Settings, Taken};
-use edgeflake::service::database::{self, Dialect};
+use edgeflake::service::database::{self, Dialect, Fault};
 use edgeflake::{Clock, SystemClock};
 use edgeflake_bridge::{Thrown, from_js, to_js};
 use edgeflake_client_wasm::{Counter, Holder};
@@ -17,14 +17,15 @@ static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_all
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"
-export type Dialect = "postgres" | "sqlite" | "d1";
+export type Dialect = "postgres" | "pool" | "sqlite" | "d1";
 export interface Statement { sql: string; params: string[] }
-/** A statement's first row, which is empty if it gave none, or else the driver's error. */
-export type Reply = [row: (string | null)[], error: string | null];"#;
+/** A statement's first row, which is empty if it gave none, or else why it failed. */
+export type Reply = [row: (string | null)[], fault: { words: string; blockedMs: number } | null];"#;
 
 fn relay(dialect: &str) -> Relay {
     Relay::new(match dialect {
         "postgres" => Dialect::Postgres,
+        "pool" => Dialect::Pool,
         "sqlite" => Dialect::Sqlite,
         _ => Dialect::D1,
     })
@@ -89,8 +90,8 @@ impl Fetch {
     /// Takes the replies to its last statements, and gives the next. There are none once it is done.
     #[wasm_bindgen(unchecked_return_type = "Statement[]")]
     pub fn step(&mut self, #[wasm_bindgen(unchecked_param_type = "Reply[]")] replies: JsValue) -> JsValue {
-        let replies: Vec<(_, Option<String>)> = from_js(replies).unwrap_throw();
-        to_js(&self.work.step(replies.into_iter().map(|(row, error)| error.map_or(Ok(row), Err)).collect()))
+        let replies: Vec<(_, Option<Fault>)> = from_js(replies).unwrap_throw();
+        to_js(&self.work.step(replies.into_iter().map(|(row, fault)| fault.map_or(Ok(row), Err)).collect()))
     }
 
     pub fn leased(self, holder: &mut Holder) {

@@ -54,7 +54,8 @@ export function driverOf(db: Database): Driver {
   }
   if (has(db, "query", "connect")) {
     const query = async (sql: string, params: string[]) => (await (db as PostgresPool).query(sql, params)).rows;
-    return { dialect: "postgres", owner: db, query };
+    // A single client has those methods too, and may be inside a transaction.
+    return { dialect: "idleCount" in db ? "pool" : "postgres", owner: db, query };
   }
   const allowed = 'a D1 binding, a node-postgres Pool, or { dialect: "postgres" or "sqlite", query(sql, params) }';
   throw invalid("the database", allowed, db);
@@ -65,20 +66,29 @@ export function driverOf(db: Database): Driver {
  * @internal
  */
 export async function run({ query }: Driver, { sql, params }: Statement): Promise<Reply> {
+  let blockedMs = 0;
+  function send(): unknown {
+    const sentUnixMs = Date.now();
+    try {
+      return query(sql, params);
+    } finally {
+      blockedMs = Math.max(Math.round(Date.now() - sentUnixMs), 0);
+    }
+  }
   try {
-    const rows = await query(sql, params);
+    const rows = await send();
     if (!Array.isArray(rows)) throw invalid("what query gives", "an array of rows", rows);
     return [Object.values(rows[0] ?? []).map((cell) => (cell === null ? null : String(cell))), null];
   } catch (thrown) {
-    return [[], wordsOf(thrown)];
+    return [[], { words: wordsOf(thrown), blockedMs }];
   }
 }
 
 const MAX_CAUSES = 4;
 
-/** Those of the innermost cause, since an ORM wraps it in an error that quotes the statement and its parameters. */
+/** An ORM's error may only quote the statement, and keep the database's own as its cause. */
 function wordsOf(thrown: unknown, depth = 0): string {
   const { code, message = thrown, cause } = Object(thrown);
-  if (cause && depth < MAX_CAUSES) return wordsOf(cause, depth + 1);
+  if (cause && depth < MAX_CAUSES && !String(message).includes(cause.message)) return wordsOf(cause, depth + 1);
   return typeof code === "string" ? `${code}: ${message}` : String(message);
 }

@@ -1,7 +1,7 @@
 //! A lease in two round trips: read a node's row and the time, let the node answer, and write it over what was read.
 
 use super::exchange::{Connection, Exchange, garbled, in_transaction};
-use super::rows::{Cell, decode_state, encode_state, number, unreadable};
+use super::rows::{Cell, Table, decode_state, encode_state, number, unreadable};
 use super::{postgres, sqlite};
 use crate::Error;
 use crate::lease::{Ask, Attempt, Failure, Grant, Heard, Next, Node, Search, Settings, Verdict};
@@ -81,12 +81,12 @@ async fn ask_node(
         state: encode_state(&found.node, &found.settings),
     };
     let write = if is_postgres { postgres::write(&swap) } else { sqlite::write(&swap) };
-    Ok(match exchange.write(write, &swap.revision).await {
+    Ok(match exchange.write(Table::Nodes, write, &swap.revision).await {
         Ok(Some(_)) => Heard::Answered(Ok(grant)),
         Ok(None) => Heard::Outraced,
-        // Only this row may be locked.
-        Err(failure @ Failure::Transient(_)) => Heard::Answered(Err(failure)),
-        Err(refusal) => return Err(refusal),
+        // PostgreSQL may have only this row locked, where SQLite locks them all.
+        Err(failure @ Failure::Transient(_)) if is_postgres => Heard::Answered(Err(failure)),
+        Err(failure) => return Err(failure),
     })
 }
 

@@ -11,7 +11,7 @@ mod rows;
 mod sqlite;
 
 pub use counting::take;
-pub use exchange::{Connection, Dialect, Reply, Statement};
+pub use exchange::{Connection, Dialect, Fault, Reply, Statement};
 pub use leasing::lease;
 
 use super::config;

@@ -3,6 +3,8 @@
 //! A write is committed if its own message began its transaction. The two timestamps show that, but only for a statement
 //! without parameters, which drivers send as one message. So those for a node, whose values are all numbers and hexadecimal
 //! digits that were made here, have none. Any other write is looked up afterwards by its transaction's ID.
+//!
+//! Each parameter is used once and in order, for drivers that would have them all as `?`.
 
 use super::counting::Addition;
 use super::exchange::Statement;
@@ -12,12 +14,14 @@ use super::rows::FORMAT;
 pub const COMMITTED: &str = "committed";
 /// What a write gives last: its transaction's ID, or null under a savepoint, which may be undone though that commits.
 pub const RECEIPT: &str = "CASE WHEN xmin = pg_current_xact_id()::xid THEN pg_current_xact_id()::text END";
-const IS_ALONE: &str = "statement_timestamp() = transaction_timestamp()";
+/// Equal times prove nothing on a clock that shows only milliseconds, as PGlite's does.
+const IS_ALONE: &str = "statement_timestamp() = transaction_timestamp() \
+    AND (date_trunc('ms', now()) < now() OR extract(microseconds FROM clock_timestamp())::integer % 1000 > 0)";
 /// Until the transaction ends.
 const DURABLY: &str = "set_config('synchronous_commit', 'on', true)";
 /// Writes nothing, but whatever sends reads to a replica or a cache sends this to the primary.
 const ON_PRIMARY: &str = "WITH routed AS (UPDATE edgeflake.nodes SET format = format WHERE false)";
-/// A read sets it until its transaction ends. A later statement that finds it set shares that transaction. The prefix
+/// A read or [`mark`] sets it until its transaction ends. A later statement that finds it set shares that transaction. The prefix
 /// `edgeflake` would be refused on a server that has loaded the extension.
 const MARK: &str = "'edgeflake_database.asked'";
 
@@ -55,29 +59,34 @@ pub fn write(Swap { node, read_revision, read_term, new_term, revision, state }:
     Statement { sql, params: Vec::new() }
 }
 
+pub fn mark(nonce: &str) -> Statement {
+    Statement { sql: format!("SELECT set_config({MARK}, $1::text, true)"), params: vec![nonce.into()] }
+}
+
 pub fn status(nonce: &str, transaction_id: String) -> Statement {
     let sql = format!("{ON_PRIMARY} SELECT $1::text AS echo, pg_xact_status($2::text::xid8) AS status");
     Statement { sql, params: vec![nonce.into(), transaction_id] }
 }
 
+/// It stays out of a transaction that was marked, where it would lock the row against every other client.
 pub fn add(nonce: &str, Addition { name, count, least, most_stored, may_create }: &Addition) -> Statement {
     let sql = format!(
-        "WITH durably AS (SELECT {DURABLY}) INSERT INTO edgeflake.sequences AS stored (name, format, last_taken) \
-        SELECT $2::text, {FORMAT}, $3::text::bigint FROM durably \
-        WHERE {may_create} OR EXISTS (SELECT FROM edgeflake.sequences WHERE name = $2::text) \
-        ON CONFLICT (name) DO UPDATE SET last_taken = greatest(stored.last_taken + $4::text::bigint, excluded.last_taken) \
-        WHERE stored.format = {FORMAT} AND stored.last_taken BETWEEN 0 AND $5::text::bigint \
-        RETURNING $1::text AS echo, last_taken::text, {RECEIPT} AS receipt"
+        "WITH allowed AS (SELECT $1::text AS name, {DURABLY} WHERE coalesce(current_setting({MARK}, true), '') = '') \
+        INSERT INTO edgeflake.sequences AS stored (name, format, last_taken) \
+        SELECT name, {FORMAT}, $2::text::bigint FROM allowed \
+        WHERE {may_create} OR EXISTS (SELECT FROM edgeflake.sequences WHERE name = allowed.name) \
+        ON CONFLICT (name) DO UPDATE SET last_taken = greatest(stored.last_taken + $3::text::bigint, excluded.last_taken) \
+        WHERE stored.format = {FORMAT} AND stored.last_taken BETWEEN 0 AND $4::text::bigint \
+        RETURNING $5::text AS echo, last_taken::text, {RECEIPT} AS receipt"
     );
-    Statement {
-        sql,
-        params: vec![nonce.into(), (*name).into(), least.to_string(), count.to_string(), most_stored.to_string()],
-    }
+    let numbers = [least, count, most_stored].map(u64::to_string);
+    Statement { sql, params: [&[(*name).into()], &numbers[..], &[nonce.into()]].concat() }
 }
 
 pub fn look(nonce: &str, name: &str) -> Statement {
     let sql = format!(
-        "{ON_PRIMARY} SELECT $1::text AS echo, format::text, last_taken::text FROM edgeflake.sequences WHERE name = $2::text"
+        "{ON_PRIMARY} SELECT $1::text AS echo, nullif(current_setting({MARK}, true), '') AS mark, format::text, last_taken::text \
+        FROM (SELECT) one LEFT JOIN edgeflake.sequences ON name = $2::text"
     );
     Statement { sql, params: vec![nonce.into(), name.into()] }
 }

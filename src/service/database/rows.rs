@@ -14,6 +14,12 @@ use crate::{Error, Id, Layout, error};
 
 pub const FORMAT: u64 = 1;
 
+#[derive(Clone, Copy)]
+pub enum Table {
+    Nodes,
+    Sequences,
+}
+
 /// A column's value. Every statement casts to text, so that no driver can round one.
 pub type Cell = Option<String>;
 

@@ -3,12 +3,14 @@
 use super::counting::Addition;
 use super::exchange::Statement;
 use super::leasing::Swap;
-use super::rows::FORMAT;
+use super::rows::{Cell, FORMAT, Table};
 
 /// What [`checkpoint`] fails with inside a transaction.
 pub const IN_TRANSACTION: [&str; 2] = ["table is locked", "SQLITE_LOCKED"];
-/// What it fails with on a hosted SQLite that forbids it, and commits each statement itself.
-pub const NO_CHECKPOINTS: [&str; 3] = ["not authorized", "not allowed", "unsupported statement"];
+/// What it fails with on D1 and on libSQL's servers, which forbid it, and commit each statement themselves.
+pub const HOSTED: [&str; 3] = ["D1_ERROR: not authorized", "SQL not allowed", "unsupported statement"];
+/// The level of `synchronous` from which each commit is flushed.
+pub const FULL: u64 = 2;
 
 const LAST_TERM: &str = "(SELECT coalesce(max(term), 0) FROM edgeflake_nodes)";
 
@@ -20,6 +22,27 @@ fn statement(sql: String, params: &[&dyn ToString]) -> Statement {
 /// `synchronous = NORMAL` does not do at a commit.
 pub fn checkpoint() -> Statement {
     statement("PRAGMA main.wal_checkpoint(PASSIVE)".into(), &[])
+}
+
+/// Whether a checkpoint has dealt with every page of the log.
+pub fn has_flushed(outcome: &[Cell]) -> bool {
+    matches!(outcome, [Some(busy), pages, written] if busy == "0" && pages == written)
+}
+
+pub fn safety_level() -> Statement {
+    statement("PRAGMA main.synchronous".into(), &[])
+}
+
+/// One commit that is flushed, and all before it with it. Setting an indexed column to itself does write a page.
+pub fn flush(table: Table, level: u64) -> Vec<Statement> {
+    let (table, column) = match table {
+        Table::Nodes => ("edgeflake_nodes", "term"),
+        Table::Sequences => ("edgeflake_sequences", "name"),
+    };
+    let touch =
+        format!("UPDATE {table} SET {column} = {column} WHERE rowid = (SELECT min(rowid) FROM {table}) RETURNING 1");
+    let set = |level| format!("PRAGMA main.synchronous = {level}");
+    [set(FULL), touch, set(level)].map(|sql| statement(sql, &[])).into()
 }
 
 /// One that is to be `fresh` is made as a write that changes nothing, which no replica can answer.
@@ -71,5 +94,7 @@ pub fn add(nonce: &str, Addition { name, count, least, most_stored, may_create }
 
 pub fn look(nonce: &str, name: &str) -> Statement {
     let columns = "CAST(format AS TEXT) AS format, CAST(last_taken AS TEXT) AS last_taken";
-    statement(format!("SELECT ? AS echo, {columns} FROM edgeflake_sequences WHERE name = ?"), &[&nonce, &name])
+    let sql =
+        format!("SELECT ? AS echo, NULL AS mark, {columns} FROM (SELECT 1) LEFT JOIN edgeflake_sequences ON name = ?");
+    statement(sql, &[&nonce, &name])
 }
