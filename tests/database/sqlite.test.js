@@ -97,6 +97,23 @@ test("a SQLite that forbids checkpoints and may hold a transaction, as a Durable
   await assert.rejects(numbers.next(), refusal("CONFIG_INVALID", /cannot show whether a transaction is open/));
 });
 
+test("a booked node comes free in its own time after the database's clock has stepped back", async (t) => {
+  const { query, sqlite } = sqliteFile(t);
+  let unixMs = Date.UTC(2030, 0, 1);
+  sqlite.function("julianday", (_now) => unixMs / 86_400_000 + 2_440_587.5);
+  // Two IDs a tick, so that one batch books the node for 3 s.
+  const options = { nodes: 0, layout: "epoch=2024-01-01,time:41,node:1,sequence:1", maxLeadMs: 0 };
+  const holder = (more) => connect({ dialect, query: (sql, params) => query(sql, params) }, { ...options, ...more });
+  await holder().next();
+  // It is leased at once, though its IDs are handed out only as their time comes.
+  holder().batch(3000);
+  await assert.rejects(holder().batch(3000), refusal("UNAVAILABLE", /booked/));
+  unixMs -= 3_600_000;
+  await assert.rejects(holder({ after: "2031-01-01" }).batch(2), refusal("UNAVAILABLE", /holds back/));
+  unixMs += 10_000;
+  assert.equal((await holder().batch(2)).length, 2);
+});
+
 test("clients share their state only where they are certain to have one database", async (t) => {
   class Tenant {
     dialect = dialect;

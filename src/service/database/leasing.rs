@@ -3,8 +3,9 @@
 use super::exchange::{Connection, Exchange, garbled, in_transaction};
 use super::rows::{Cell, Table, decode_state, encode_state, number, unreadable};
 use super::{postgres, sqlite};
-use crate::Error;
+use crate::layout::Tick;
 use crate::lease::{Ask, Attempt, Failure, Grant, Heard, Next, Node, Search, Settings, Verdict};
+use crate::{Error, Layout};
 
 /// A write to a node's row. It takes effect only if the row and the greatest term are still those that were read.
 pub(super) struct Swap {
@@ -23,10 +24,8 @@ struct Found {
     node: Node,
     revision: Option<String>,
     term: u64,
-    /// The holder's own, with the database's `after` if that is later.
-    settings: Settings,
-    /// The database has no layout yet, or an earlier `after`.
-    has_new_terms: bool,
+    /// The first tick that the database's `after` allows. It has none before its first lease.
+    first_tick: Option<Tick>,
 }
 
 /// A whole [`Search`], one node at a time: they are all in one database, so none would answer sooner. `seed` must be random.
@@ -59,30 +58,38 @@ async fn ask_node(
     }
     let (unix_ms, stored) = number(unix_ms).zip(stored.try_into().ok()).ok_or_else(garbled)?;
 
-    let decided = Found::new(node, stored, settings).and_then(|mut found| {
-        let seed = exchange.random.below(u64::MAX);
-        Ok((found.node.answer(&found.settings, (ask, tolerance_ms), unix_ms, seed)?, found))
-    });
-    let (grant, found) = match decided {
-        Ok((Verdict::Granted(grant), found)) => (grant, found),
-        Ok((Verdict::Passed(shortfall_ms), _)) => return Ok(Heard::Passed { node, shortfall_ms }),
-        Err(error) => return Ok(Heard::Answered(Err(Failure::Refused(error)))),
+    let Found { node: mut state, revision: read_revision, term, first_tick } =
+        match Found::new(node, stored, &settings.layout) {
+            Ok(found) => found,
+            Err(error) => return Ok(Heard::Answered(Err(Failure::Refused(error)))),
+        };
+
+    let has_stepped_back = unix_ms < state.clock.host_unix_ms;
+    let settings = Settings { first_tick: settings.first_tick.max(first_tick.unwrap_or(0)), ..settings.clone() };
+    let heard = match state.answer(&settings, (ask, tolerance_ms), unix_ms, exchange.random.below(u64::MAX)) {
+        Ok(Verdict::Granted(grant)) => Heard::Answered(Ok(grant)),
+        Ok(Verdict::Passed(shortfall_ms)) => Heard::Passed { node, shortfall_ms },
+        Err(error) => Heard::Answered(Err(Failure::Refused(error))),
     };
-    if grant.leases().next().is_none() {
-        return Ok(Heard::Answered(Ok(grant)));
-    }
+    let kept_first_tick = match &heard {
+        Heard::Answered(Ok(grant)) if grant.leases().next().is_some() => settings.first_tick,
+        // The node's time stands still until a step back is stored, so one that is booked would stay so. An `after` that has
+        // not served is not kept, in case it is a mistake.
+        _ if has_stepped_back => first_tick.unwrap_or(0),
+        _ => return Ok(heard),
+    };
 
     let swap = Swap {
         node,
-        read_revision: found.revision,
-        read_term: found.term,
-        new_term: found.has_new_terms.then_some(found.term + 1),
+        read_revision,
+        read_term: term,
+        new_term: (first_tick < Some(kept_first_tick)).then_some(term + 1),
         revision: nonce,
-        state: encode_state(&found.node, &found.settings),
+        state: encode_state(&state, &settings.layout, kept_first_tick),
     };
     let write = if is_postgres { postgres::write(&swap) } else { sqlite::write(&swap) };
     Ok(match exchange.write(Table::Nodes, write, &swap.revision).await {
-        Ok(Some(_)) => Heard::Answered(Ok(grant)),
+        Ok(Some(_)) => heard,
         Ok(None) => Heard::Outraced,
         // PostgreSQL may have only this row locked, where SQLite locks them all.
         Err(failure @ Failure::Transient(_)) if is_postgres => Heard::Answered(Err(failure)),
@@ -92,23 +99,21 @@ async fn ask_node(
 
 impl Found {
     /// `stored` is the node's own row, and then the one with the greatest term. Either is all nulls if there is none.
-    fn new(node: u64, stored: &[Cell; 6], own: &Settings) -> Result<Self, Error> {
+    fn new(node: u64, stored: &[Cell; 6], layout: &Layout) -> Result<Self, Error> {
         let [revision, format, state, term, terms_format, terms_state] = stored;
         let (term, first_tick) = match number(term) {
             None if term.is_none() => (0, None),
-            Some(term @ 1..) => (term, Some(decode_state(terms_format, terms_state, &own.layout)?.1)),
+            Some(term @ 1..) => (term, Some(decode_state(terms_format, terms_state, layout)?.1)),
             _ => return Err(unreadable("nodes")),
         };
         let stored = match number(revision) {
-            None if revision.is_none() => Node::new(node, &own.layout),
-            Some(_) => decode_state(format, state, &own.layout)?.0,
+            None if revision.is_none() => Node::new(node, layout),
+            Some(_) => decode_state(format, state, layout)?.0,
             None => return Err(unreadable("nodes")),
         };
         if stored.number != node {
             return Err(unreadable("nodes"));
         }
-        let settings = Settings { first_tick: own.first_tick.max(first_tick.unwrap_or(0)), ..own.clone() };
-        let has_new_terms = first_tick < Some(own.first_tick);
-        Ok(Self { node: stored, revision: revision.clone(), term, settings, has_new_terms })
+        Ok(Self { node: stored, revision: revision.clone(), term, first_tick })
     }
 }

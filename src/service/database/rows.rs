@@ -8,7 +8,7 @@
 //! | `sequences.last_taken` | The greatest value handed out. On SQLite it is text, since D1's tools would round an integer. |
 
 use crate::layout::Tick;
-use crate::lease::{Node, Settings};
+use crate::lease::Node;
 use crate::service::registry::records::{decode_node, encode, encode_node};
 use crate::{Error, Id, Layout, error};
 
@@ -34,8 +34,8 @@ pub fn unreadable(table: &str) -> Error {
     )
 }
 
-pub fn encode_state(node: &Node, settings: &Settings) -> String {
-    hex::encode([encode(&(node.number, settings.layout.to_string(), settings.first_tick)), encode_node(node)].concat())
+pub fn encode_state(node: &Node, layout: &Layout, first_tick: Tick) -> String {
+    hex::encode([encode(&(node.number, layout.to_string(), first_tick)), encode_node(node)].concat())
 }
 
 /// A row's node and first tick, if it is sound and has this layout.
