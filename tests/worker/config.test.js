@@ -114,10 +114,13 @@ test("an endpoint that does not export its classes shows the lines to add", asyn
   assert.match(json.detail, /export \{ Sequence \} from "edgeflake\/endpoint"/);
 });
 
-test("the page is told the deployment's layout", async (t) => {
+test("the page is told the deployment's layout and time", async (t) => {
   const LAYOUT = "epoch=2025-01-01T00:00:00Z,tick=10ms,time:38,region:4,host:10,sequence:11";
   const { get } = await deploy(t, { pool: { NODE_ID: "5", LAYOUT }, page: true });
+  const startUnixMs = Date.now();
   const { text, headers } = await get("/");
+  const unixMs = Number(text.match(/<meta name="edgeflake-unix-ms" content="(\d+)"/)[1]);
+  assert.ok(startUnixMs <= unixMs && unixMs <= Date.now());
   assert.equal(text.match(/<meta name="edgeflake-layout" content="([^"]*)"/)[1], LAYOUT);
   assert.doesNotMatch(headers["content-security-policy"], /connect-src/);
 });

@@ -1,13 +1,14 @@
 //! The decoder page, from the static assets that are bound as ASSETS.
 
 use edgeflake::Layout;
-use worker::{Env, Fetcher, Request, RequestInit, RequestRedirect, Response, Result, web_sys};
+use worker::{Date, Env, Fetcher, Request, RequestInit, RequestRedirect, Response, Result, web_sys};
 
 use crate::supplier::binding;
 
-const META: &str = r#"<meta name="edgeflake-layout" content=""#;
+const LAYOUT_META: &str = r#"<meta name="edgeflake-layout" content=""#;
+const TIME_META: &str = r#"<meta name="edgeflake-unix-ms" content=""#;
 
-/// One of its files, if it has that one. The page itself is told the deployment's layout, since it may fetch nothing.
+/// One of its files, if it has that one. The page may fetch nothing, so it is told the deployment's layout and time.
 pub async fn file(request: &web_sys::Request, env: &Env, layout: Option<&Layout>) -> Result<Option<Response>> {
     let Some(assets) = binding::<Fetcher>(env, "ASSETS") else { return Ok(None) };
     let (url, request) = (request.url(), Request::from(Clone::clone(request)));
@@ -22,7 +23,10 @@ pub async fn file(request: &web_sys::Request, env: &Env, layout: Option<&Layout>
     }
     // A layout's text holds nothing that HTML would escape.
     let name = layout.map(|layout| layout.preset_name().map_or_else(|| layout.to_string(), Into::into));
-    let html = page.text().await?.replacen(META, &format!("{META}{}", name.unwrap_or_default()), 1);
+    let mut html = page.text().await?;
+    for (meta, content) in [(LAYOUT_META, name.unwrap_or_default()), (TIME_META, Date::now().as_millis().to_string())] {
+        html = html.replacen(meta, &format!("{meta}{content}"), 1);
+    }
     let headers = page.headers().clone();
     ["etag", "content-length"].into_iter().try_for_each(|name| headers.delete(name))?;
     Ok(Some(Response::from_bytes(html.into_bytes())?.with_headers(headers)))
