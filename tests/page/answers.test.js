@@ -14,6 +14,7 @@ import {
   NOW,
   open,
   pageTest,
+  paste,
   pick,
   press,
   reopen,
@@ -34,10 +35,81 @@ pageTest(
     await page.fill("textarea", `<@${DISCORD}>`);
     await shows(page, ".detail-head", "Discord");
     await open(page, "Dates to IDs");
-    assert.match(await page.inputValue("#range-custom"), /^epoch=2025-01-01.*host:10/);
+    assert.equal(await page.locator("#range-layout :checked").textContent(), "This Worker's layout");
+    for (const [screen, list] of [
+      ["Design a layout", "#designer-preset"],
+      ["Decode", "#format"],
+    ]) {
+      await open(page, screen);
+      await page.selectOption(list, "twitter");
+      await page.selectOption(list, { label: "This Worker's layout" });
+    }
+    assert.match(await page.inputValue("#designer-text"), /^epoch=2025-01-01.*host:10/);
+    await shows(page, ".detail-head", "This Worker's layout");
   },
   { extraHTTPHeaders: { layout: LAYOUT } },
 );
+
+pageTest(
+  "a fresh ID is the Worker's, though the browser's clock is slow",
+  async (page) => {
+    await page.fill("textarea", own(-15_000, 247));
+    await shows(page, ".detail-head", "Edgeflake default");
+    await shows(page, ".when", "1 June 2026 02:00:15");
+  },
+  { extraHTTPHeaders: { layout: "default", time: `${+NOW + 15_000}` } },
+);
+
+pageTest(
+  "an order that repeats shows among users that do, by its key, and the ends lead to their IDs",
+  async (page) => {
+    const order = (nth) => own(1000 * (nth === 30 ? 20 : nth + 1), 5);
+    const line = (nth) => `user_id=${own(864e5 + (nth % 8), 37)} order_id=${order(nth)}`;
+    await page.fill("textarea", Array.from({ length: 40 }, (_, nth) => line(nth)).join("\n"));
+    await shows(page, ".repeats li", `${order(30)} occurs 2 times, on lines 20 and 31`);
+    await press(page, "order_id: 1");
+    assert.deepEqual(await column(page, "line"), ["20", "31"]);
+    await press(page, "31 May 2026");
+    await shows(page, ".opened", own(864e5 + 7, 37));
+    await press(page, "1 June 2026");
+    await shows(page, ".opened", order(0));
+    for (const [sought, matches] of [
+      ["order", "of 40 that match"],
+      [`order_id=${order(30)}`, "of 2 that match"],
+      [`user_id=${order(30)}`, "Nothing matches"],
+      [`"order_id": "${order(3)}"`, "of 1 that match"],
+    ]) {
+      await page.fill("#filter-find", sought);
+      await shows(page, ".pager", matches);
+    }
+    await page.fill("textarea", `a,b\n${order(1)},${order(2)}\n${order(3)},${order(4)}`);
+    await page.selectOption("#filter-key", { index: 2 });
+    assert.deepEqual(
+      (await column(page, "key")).map((id) => id.trim()),
+      [order(2), order(4)],
+    );
+  },
+);
+
+pageTest("a link or ID that is pasted against another gets a line of its own", async (page) => {
+  const [first, second] = [DISCORD, "1187429361290248243"].map((id) => `https://discord.com/channels/@me/${id}`);
+  await paste(page, first);
+  await paste(page, second);
+  await shows(page, "#results", "2 IDs");
+  await page.press("textarea", "ControlOrMeta+Home");
+  await paste(page, TWEET);
+  await page.press("textarea", "ControlOrMeta+End");
+  await page.keyboard.type(" id=");
+  await paste(page, TWEET);
+  assert.equal(await page.inputValue("textarea"), `${TWEET}\n${first}\n${second} id=${TWEET}`);
+});
+
+pageTest("the first button among a link's results copies its date", async (page) => {
+  await press(page, "A Discord link");
+  await page.locator("#examples button").last().press("Tab");
+  await page.keyboard.press("Enter");
+  assert.equal(await clipboard(page), "21 December 2023 17:20:21 Europe/Berlin");
+});
 
 pageTest("repeats, nodes and numbers passed over are told, and the table is searched and filtered", async (page) => {
   const ids = [own(4000, 5), own(3000, 37), own(2000, 5), own(4000, 5), own(1000, 5)];

@@ -11,16 +11,19 @@ export const NOW = new Date("2026-06-01T00:00:00Z");
 const TYPES = { html: "text/html", js: "text/javascript", css: "text/css", svg: "image/svg+xml" };
 const FOLDER = "/some/folder/";
 
-/** A plain file host, with the page in a folder and the headers of `_headers`. It can name a layout, as a Worker does. */
+/** A plain file host, with the page in a folder and the headers of `_headers`. It tells a layout and a time, as a Worker does. */
 async function serve() {
   const lines = readFileSync(new URL("_headers", WWW), "utf8").matchAll(/^ +([\w-]+): (.*)$/gm);
   const headers = Object.fromEntries([...lines].map(([, name, value]) => [name, value]));
-  const server = createServer(({ url, headers: { layout = "" } }, response) => {
+  const server = createServer(({ url, headers: { layout = "", time = "" } }, response) => {
     const name = url.slice(FOLDER.length) || "index.html";
     const file = new URL(name, WWW);
     if (!url.startsWith(FOLDER) || !existsSync(file)) return response.writeHead(404).end();
-    const meta = '<meta name="edgeflake-layout" content="';
-    const text = readFileSync(file, "utf8").replace(`${meta}">`, `${meta}${layout}">`);
+    const told = { layout, "unix-ms": time };
+    const text = readFileSync(file, "utf8").replace(
+      /(<meta name="edgeflake-(layout|unix-ms)" content=")/g,
+      (_, start, name) => start + told[name],
+    );
     response.writeHead(200, { ...headers, "Content-Type": TYPES[name.split(".").pop()] }).end(text);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -110,6 +113,12 @@ export async function open(page, name) {
   await link.and(page.locator("[aria-current=page]")).waitFor();
 }
 
+export async function paste(page, text) {
+  await page.evaluate((text) => navigator.clipboard.writeText(text), text);
+  await page.press("textarea", "ControlOrMeta+V");
+}
+
+export const visit = (page, state) => page.goto(`${page.url().split("#")[0]}#${new URLSearchParams(state)}`);
 export const pick = (page, buffer) => page.setInputFiles("#file", { name: "ids.csv", mimeType: "text/csv", buffer });
 export const formats = (page) => page.locator("td.format span:first-child").allInnerTexts();
 

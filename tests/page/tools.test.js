@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { DatabaseSync } from "node:sqlite";
 import { bounds } from "edgeflake";
 import { DISCORD } from "../inspect/support.js";
 import { clipboard, isInView, open, pageTest, press, reopen, shows } from "./support.js";
@@ -117,6 +118,8 @@ pageTest("a reserved or quoted name gives valid SQL, and a skipped hour is named
   for (const [name, sql] of [
     ["order", 'FROM "order"'],
     ["[dbo].[Messages]", 'FROM "dbo"."Messages"'],
+    ["`my-project.dataset.messages`", "FROM `my-project.dataset.messages` WHERE"],
+    ["`a; DROP TABLE b`", 'FROM "a; DROP TABLE b" WHERE'],
     ['"order"', 'FROM "order" WHERE'],
     ["", "Give the name of the table"],
   ]) {
@@ -134,7 +137,7 @@ pageTest("a reserved or quoted name gives valid SQL, and a skipped hour is named
 });
 
 pageTest(
-  "the designer warns of likely slips, withholds an invalid layout, and hands a valid one to both other screens",
+  "the designer warns of likely slips, withholds an invalid layout, and hands a valid one to the screen that is asked for",
   async (page) => {
     await open(page, "Design a layout");
     for (const [field, value, warning] of [
@@ -146,7 +149,7 @@ pageTest(
       await page.fill(field, value);
       await shows(page, "#designer-result", warning);
     }
-    assert.equal(await page.locator("#designer-actions button:disabled").count(), 2);
+    assert.equal(await page.locator("#designer-actions button:disabled").count(), 3);
     const layout = "epoch=2020-01-01,time:41,rack:3,sequence:12";
     await page.fill("#designer-text", layout);
     await page.getByRole("button", { name: "Decode with it" }).press("Enter");
@@ -154,8 +157,79 @@ pageTest(
       [await isInView(page, "textarea"), await page.evaluate(() => document.activeElement.id)],
       [true, "text"],
     );
-    await open(page, "Dates to IDs");
+    await open(page, "Design a layout");
+    await press(page, "Find a range with it");
+    await shows(page, "#range-result", "Least");
     assert.equal(await page.inputValue("#range-custom"), layout);
   },
   { viewport: { width: 320, height: 640 } },
 );
+
+pageTest("the SQL selects the rows of its range on SQLite, whatever the names and casts", async (page) => {
+  const database = new DatabaseSync(":memory:");
+  await open(page, "Dates to IDs");
+  const { min, max } = bounds(new Date("2026-05-24T22:00Z"), new Date("2026-05-31T22:00Z"));
+  for (const table of ["events", "`project.dataset.messages`"]) {
+    database.exec(`CREATE TABLE ${table} (place TEXT, id TEXT, "messageId" INTEGER, "order" INTEGER)`);
+    const insert = database.prepare(`INSERT INTO ${table} VALUES (?, ?, ?, ?)`);
+    for (const [place, id] of Object.entries({ before: min - 1n, first: min, last: max, after: max + 1n })) {
+      insert.run(place, `${id}`, id, id);
+    }
+  }
+  for (const [table, column, written] of [
+    ["events", "CAST(id AS BIGINT)", "CAST(id AS BIGINT)"],
+    ["events", "messageId", '"messageId"'],
+    ["main.events", "cast(order as integer)", 'cast("order" as integer)'],
+    ["`project.dataset.messages`", "messageId", "`messageId`"],
+  ]) {
+    await page.fill("#range-table", table);
+    await page.fill("#range-column", column);
+    await shows(page, "pre", `FROM ${table} WHERE ${written} BETWEEN`);
+    const rows = database.prepare(await page.innerText("pre"), { readBigInts: true }).all();
+    assert.deepEqual(
+      rows.map(({ place }) => place),
+      ["first", "last"],
+    );
+  }
+  for (const [column, answer] of [
+    ["id::bigint", "WHERE id::bigint BETWEEN"],
+    ["abs(id)", "or a cast such as CAST(id AS BIGINT)"],
+    ["CAST(id AS INT) OR CAST(1 AS INT)", "or a cast such as"],
+  ]) {
+    await page.fill("#range-column", column);
+    await shows(page, "#range-result", answer);
+  }
+});
+
+pageTest("a day whose midnight was skipped begins at its first instant", async (page) => {
+  await open(page, "Dates to IDs");
+  await page.selectOption("#range-zone", "America/Santiago");
+  await page.fill("#range-from", "2025-09-07T00:00");
+  // This midnight came an hour late, since the clocks went back just before it.
+  await page.fill("#range-to", "2026-04-05T00:00");
+  await shows(page, "pre", "from 2025-09-07T04:00:00.000Z", "up to 2026-04-05T04:00:00.000Z");
+});
+
+pageTest("the designer says how many bits are used, and why the 64th adds no years", async (page) => {
+  await open(page, "Design a layout");
+  await shows(page, "#designer-result", "63 of 64 bits are used", "69.7 years");
+  await page.getByLabel("Bits of time").fill("42");
+  await shows(page, "#designer-result", "top bit is never set", "42 bits of time last no longer than 41", "69.7 years");
+});
+
+pageTest("an epoch comes with its margin, from a date, a stamp, words or quoted values", async (page) => {
+  await open(page, "Design a layout");
+  await page.fill("#epoch-id", `"${DISCORD}",`);
+  for (const [time, ...answers] of [
+    ["2016-04-30", "1420070400000", "give or take 12 h"],
+    ["20160430111825", "1420070400000", "give or take 1 s"],
+    ["20161330111825", "The time must be like"],
+    ["Sat Apr 30 13:18:25 +0200 2016", "1420070400000", "give or take 1 s"],
+    ["30 April 2016 11:18", "1420070400000", "give or take 1 min"],
+    ["April 2016", "The time must be like"],
+    ['"2016-04-30T11:18:25.796Z"', "1420070400000", "give or take 1 ms"],
+  ]) {
+    await page.fill("#epoch-time", time);
+    await shows(page, "#epoch-result", ...answers);
+  }
+});

@@ -6,6 +6,10 @@ export function byId<T extends HTMLElement = HTMLElement>(id: string): T {
   return document.getElementById(id) as T;
 }
 
+/** What the host has written into the page, which may fetch nothing. */
+export const told = (name: "layout" | "unix-ms") =>
+  document.querySelector<HTMLMetaElement>(`meta[name="edgeflake-${name}"]`)?.content ?? "";
+
 const present = (children: Child[]) => children.filter((child): child is Node | string => Boolean(child));
 
 /** An element. Strings become text nodes, so that a paste never becomes markup. */
@@ -49,7 +53,7 @@ export function refusal(title: string, error: unknown): HTMLElement {
   return element;
 }
 
-export function stats(items: [label: string, value: string, note?: string][]): HTMLElement {
+export function stats(items: [label: string, value: Child, note?: string][]): HTMLElement {
   const tiles = items.map(([label, value, note]) =>
     h("div", "", h("dt", "", label), h("dd", "", value), note && h("dd", "note", note)),
   );

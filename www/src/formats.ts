@@ -1,6 +1,6 @@
 import { describeLayout } from "../../js/src/inspect/layouts.js";
 import { call } from "../../js/src/inspect/runtime.js";
-import { byId } from "./dom.js";
+import { byId, told } from "./dom.js";
 
 const LABELS = new Map(
   Object.entries({
@@ -29,8 +29,8 @@ const LABELS = new Map(
 );
 const CUSTOM = "custom";
 
-export const FORMATS: string[] = call((wasm) => wasm.format_names());
-export const PRESETS = FORMATS.slice(0, FORMATS.indexOf("ulid"));
+const NAMES: string[] = call((wasm) => wasm.format_names());
+const PRESETS = NAMES.slice(0, NAMES.indexOf("ulid"));
 
 /** The preset's name, or the text as readings give it. */
 function nameOf(layout: string): string | undefined {
@@ -42,15 +42,17 @@ function nameOf(layout: string): string | undefined {
   }
 }
 
-export function presetOf(layout: string): string | undefined {
-  const name = nameOf(layout);
-  return PRESETS.find((preset) => preset === name);
-}
+/** The layout of the Worker that serves this page. */
+export const OWN_LAYOUT = nameOf(told("layout"));
+/** What the lists offer. */
+export const LAYOUTS = OWN_LAYOUT && !PRESETS.includes(OWN_LAYOUT) ? [OWN_LAYOUT, ...PRESETS] : PRESETS;
+export const FORMATS = [...new Set([...LAYOUTS, ...NAMES])];
 
-/** The layout of the Worker that serves this page, which writes it into the page itself. */
-export const OWN_LAYOUT = nameOf(
-  document.querySelector<HTMLMetaElement>('meta[name="edgeflake-layout"]')?.content ?? "",
-);
+/** The choice in a list that means the same as this layout. */
+export function listedAs(layout: string): string | undefined {
+  const name = nameOf(layout);
+  return LAYOUTS.find((listed) => listed === name);
+}
 
 export function formatLabel(format: string): string {
   return (

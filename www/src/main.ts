@@ -25,8 +25,5 @@ function startTheme(): void {
 
 startTheme();
 const [decode, range] = [startDecoder(), startRange()];
-const designer = startDesigner((layout) => {
-  range.useLayout(layout);
-  decode.useLayout(layout);
-});
+const designer = startDesigner(decode.useLayout, range.useLayout);
 startRouting({ decode, range, designer });

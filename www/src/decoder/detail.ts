@@ -80,11 +80,10 @@ function moment(unixMs: number | null, isExact: boolean, className = "date"): HT
   if (unixMs === null) return [h("p", className, "No date")];
   const age = h("span", "age", relativeTime(unixMs));
   age.dataset.unixMs = `${unixMs}`;
-  if (!isExact) return [h("p", className, `About ${longDate(unixMs)}`), h("p", "clock", "Exact time lost ", age)];
-  return [
-    h("p", className, longDate(unixMs)),
-    h("p", "clock", `${clockTime(unixMs)} ${zone.replaceAll("_", " ")} `, age),
-  ];
+  const date = isExact ? longDate(unixMs) : `About ${longDate(unixMs)}`;
+  const clock = isExact ? `${clockTime(unixMs)} ${zone.replaceAll("_", " ")}` : "Exact time lost";
+  const copier = copyButton("date", isExact ? `${date} ${clock}` : date);
+  return [h("p", className, date, copier), h("p", "clock", `${clock} `, age)];
 }
 
 /** The time in the zone, or only its day where no more is known. */

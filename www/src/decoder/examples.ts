@@ -1,4 +1,5 @@
 import { idBounds } from "../../../js/src/inspect/layouts.js";
+import { presentUnixMs } from "../time.js";
 
 /** Datacenter 7 and machine 23, in place. */
 const NODE_BITS = 247n << 12n;
@@ -6,7 +7,7 @@ const NODE_BITS = 247n << 12n;
 function log(): string {
   const agesS = [3540, 3533, 3490, 3310, 3302, 3295, 2880, 1260, 1254, 1190, 610, 42];
   const line = (ageS: number, index: number) => {
-    const unixMs = Date.now() - ageS * 1000 - ((index * 373) % 1000);
+    const unixMs = presentUnixMs() - ageS * 1000 - ((index * 373) % 1000);
     const id = BigInt(idBounds("default", unixMs, unixMs + 1)[0]) + NODE_BITS + 1n;
     return `INFO ts=${unixMs} order_id=${id + (id % 10n === 0n ? 1n : 0n)} total=$${19 + index * 7}.99`;
   };

@@ -7,8 +7,8 @@ import { SHOWN_ONLY } from "./order.js";
 import type { Scanned } from "./scan.js";
 import type { Controls } from "./view.js";
 
-/** As many as the default layout has. */
-const MOST_NODES_LISTED = 1024;
+/** As many as the default layout has nodes. */
+const MOST_LISTED = 1024;
 
 export type NodeCount = [value: string, label: string, ids: number];
 
@@ -20,13 +20,13 @@ export function nodeCounts({ counts }: Scanned): NodeCount[] {
       return [`${format} ${node}`, counts.nodes.size > 1 ? `${formatLabel(format)}: ${label}` : label, ids];
     }),
   );
-  return all.sort((a, b) => b[2] - a[2]).slice(0, MOST_NODES_LISTED);
+  return all.sort((a, b) => b[2] - a[2]).slice(0, MOST_LISTED);
 }
 
 /** Returns the bar, and a function that makes it follow the view. */
 export function filters(scanned: Scanned, controls: Controls, onChange: () => void): [HTMLElement, () => void] {
   const field = (
-    key: "find" | "only" | "kind" | "node",
+    key: "find" | "only" | "key" | "kind" | "node",
     label: string,
     input: HTMLInputElement | HTMLSelectElement,
   ) => {
@@ -45,10 +45,13 @@ export function filters(scanned: Scanned, controls: Controls, onChange: () => vo
     name,
     `${formatLabel(name)} (${count(ids)})`,
   ]);
+  const keys = commonestFirst(scanned.keys.counts)
+    .slice(0, MOST_LISTED)
+    .map(([name, ids]) => [name, `${name} (${count(ids)})`]);
   const nodes = nodeCounts(scanned).map(([value, label, ids]) => [value, `${label} (${count(ids)})`]);
   const search = Object.assign(h("input", "mono"), { type: "search", autocomplete: "off", spellcheck: false });
   const fields = [
-    field("find", "Search for an ID", search),
+    field("find", "Search for an ID or key", search),
     field(
       "only",
       "Show",
@@ -57,6 +60,7 @@ export function filters(scanned: Scanned, controls: Controls, onChange: () => vo
         Object.entries(SHOWN_ONLY).map(([value, [label]]) => [value, label]),
       ),
     ),
+    field("key", "Key or role", select("Any", keys)),
     field("kind", "Of format", select("Any", formats)),
     field("node", "On node", select("Any", nodes)),
   ];

@@ -1,9 +1,10 @@
 import { EdgeflakeError } from "../../../js/src/error.js";
-import { open, type Screen, save } from "../address.js";
+import { open, type Screen, save, visit } from "../address.js";
 import { copy, toast } from "../clipboard.js";
-import { button, byId, type Child, counted, fill, h, notice, refusal } from "../dom.js";
-import { FORMATS, FormatPicker, formatLabel, formatOptions, OWN_LAYOUT } from "../formats.js";
-import { setZone, zone, zonePicker } from "../time.js";
+import { button, byId, type Child, count, counted, fill, h, notice, refusal } from "../dom.js";
+import { FORMATS, FormatPicker, formatLabel, formatOptions, listedAs, OWN_LAYOUT } from "../formats.js";
+import { setZone, zone } from "../time.js";
+import { ZonePicker } from "../zones.js";
 import { detail } from "./detail.js";
 import { exportButtons } from "./downloads.js";
 import { EXAMPLES } from "./examples.js";
@@ -11,7 +12,7 @@ import { listing } from "./listing.js";
 import { leftOut } from "./remarks.js";
 import { type Scanned, scan } from "./scan.js";
 import { Source } from "./source.js";
-import { type Controls, picksOf, viewOf } from "./view.js";
+import { type Controls, picksOf, type View, viewOf } from "./view.js";
 
 /** Chat and mail programs cut longer links short. */
 const MAX_LINK_LENGTH = 8000;
@@ -23,11 +24,28 @@ export function startDecoder(): Screen & { useLayout(layout: string): void } {
   const [results, status] = [byId("results"), byId("status")];
   let running = new AbortController();
   let redraw = () => {};
+  /** The last text that was too long for the address, which holds only its length. */
+  let longText = "";
 
-  const picker = new FormatPicker("format", "custom", [new Option("Detect", ""), ...formatOptions(FORMATS)], changed);
-  const source = new Source(changed, (error) => {
-    running.abort();
-    present("", () => [refusal("That cannot be read.", error)]);
+  const options = [new Option("Detect", ""), ...formatOptions(FORMATS)];
+  const picker = new FormatPicker("format", "custom", options, layoutChosen);
+  const zones = new ZonePicker("zone", () => {
+    setZone(zones.value);
+    record();
+    redraw();
+  });
+  const source = new Source({
+    replacing() {
+      if (source.text !== "") open("decode");
+      // The layout and zone that came with a link belong to its text.
+      picker.value = visit.ownFormat;
+      showZone(null);
+    },
+    changed: () => show(viewOf()),
+    refused(error) {
+      running.abort();
+      present("", () => [refusal("That cannot be read.", error)]);
+    },
   });
 
   /** Reads the text again, and keeps the keyboard's place on the choice that was made. */
@@ -53,9 +71,12 @@ export function startDecoder(): Screen & { useLayout(layout: string): void } {
   function record(): string {
     const { text } = source;
     const format = picker.isCustom ? picker.value : picker.value || undefined;
-    if (text === "" || !fitsLink(text)) return save("decode", { format });
+    if (text === "") return save("decode", { format });
+    const isLong = !fitsLink(text);
+    if (isLong) longText = text;
+    const content = isLong ? { omitted: `${text.length}` } : { q: text };
     const view = Object.entries(controls.view).filter(([, value]) => value !== "");
-    return save("decode", { q: text, zone, format, ...Object.fromEntries(view) });
+    return save("decode", { ...content, zone, format, ...Object.fromEntries(view) });
   }
 
   function present(summary: string, draw: () => Child[]): void {
@@ -66,10 +87,27 @@ export function startDecoder(): Screen & { useLayout(layout: string): void } {
     byId("welcome").hidden = results.hasChildNodes();
   }
 
-  function changed(): void {
-    controls.view = viewOf();
+  function show(view: View): void {
+    controls.view = view;
     record();
     update();
+  }
+
+  function showZone(name: string | null): void {
+    zones.show(name);
+    setZone(zones.value);
+  }
+
+  /** The filters and the sort stay. What names single entries or their readings does not. */
+  function layoutChosen(): void {
+    visit.ownFormat = picker.value;
+    show({ ...controls.view, prefer: "", picks: "", page: "", row: "" });
+  }
+
+  function explainOmission(length: number): void {
+    running.abort();
+    const why = `Its ${count(length)} characters are too many for the address, and the page stores nothing.`;
+    present("", () => [notice("info", "The text was not kept.", `${why} Open or paste it again.`)]);
   }
 
   async function update(): Promise<void> {
@@ -126,47 +164,45 @@ export function startDecoder(): Screen & { useLayout(layout: string): void } {
     return () => [notice("info", "No IDs found.", advice), ...others];
   }
 
-  zonePicker(byId("zone"), () => {
-    record();
-    redraw();
-  });
   byId("share").addEventListener("click", () => {
     if (fitsLink(source.text)) copy("link", record());
     else toast("This is too much text for a link. Export the results, and share the file.");
   });
   byId("clear").addEventListener("click", () => {
-    source.set("");
+    source.replace("");
     source.focus();
   });
   for (const [label, text] of EXAMPLES) {
     const load = () => {
-      picker.value = "";
-      source.set(text());
+      visit.ownFormat = "";
+      source.replace(text());
     };
     byId("examples").append(button("chip", load, label));
   }
   // Text may have been typed before the script ran.
-  changed();
+  show(viewOf());
 
   return {
     title: document.title,
     restore(state) {
       picker.value = state.get("format") ?? "";
       if (state.get("format") === "") picker.setText("");
-      setZone(state.get("zone"));
-      // A text too long for the address is still the one that it stands for.
-      if (state.has("q") || fitsLink(source.text)) source.set(state.get("q") ?? "");
-      controls.view = viewOf(state);
-      record();
-      update();
+      showZone(state.get("zone"));
+      const omitted = Number(state.get("omitted"));
+      const text = state.get("q") ?? (omitted === longText.length ? longText : "");
+      // An address with a layout and no text is a bookmark, for whatever is pasted next.
+      if (text === "") visit.ownFormat = picker.value;
+      source.set(text);
+      show(viewOf(state));
+      if (text === "" && omitted > 0) explainOmission(omitted);
     },
     enter() {
       if (source.text === "" && document.activeElement === document.body && matchMedia("(hover: hover)").matches)
         source.focus();
     },
     useLayout(layout) {
-      picker.value = layout;
-      changed();
+      picker.value = listedAs(layout) ?? layout;
+      layoutChosen();
       open("decode");
       scrollTo(0, 0);
       source.focus();

@@ -31,10 +31,14 @@ export function listing(scanned: Scanned, controls: Controls): () => HTMLElement
   const [bar, follow] = filters(scanned, controls, () => table.reorder());
   const table = new Table(scanned, controls);
   const filter = (change: Partial<View>) => {
-    controls.set({ find: "", only: "", kind: "", node: "", page: "", ...change });
+    controls.set({ find: "", only: "", key: "", kind: "", node: "", page: "", ...change });
     follow();
     table.reorder();
     bar.scrollIntoView();
+  };
+  const showFirstBy = (sort: string) => {
+    filter({ sort });
+    table.toggle(table.order[0], true);
   };
 
   const damage = `${count(counts.damaged)} of these may be damaged.`;
@@ -55,7 +59,7 @@ export function listing(scanned: Scanned, controls: Controls): () => HTMLElement
     zoneNote.textContent = `Times in ${zone.replaceAll("_", " ")}`;
     fill(
       overview,
-      ...(subject ? [headline(subject)] : times.sortedUnixMs.length > 1 ? chart(scanned) : []),
+      ...(subject ? [headline(subject)] : times.sortedUnixMs.length > 1 ? chart(scanned, showFirstBy) : []),
       ...remarks,
     );
     table.draw();
@@ -74,7 +78,7 @@ function guesses({ counts: { ambiguous }, common }: Scanned, controls: Controls)
   return h("div", "chips guesses", remark, ...common.map(chip));
 }
 
-function chart({ times, entries }: Scanned) {
+function chart({ times, entries }: Scanned, showFirstBy: (sort: string) => void) {
   const { sortedUnixMs, longestGap, medianGapMs } = times;
   const [first, last] = [sortedUnixMs[0], sortedUnixMs[sortedUnixMs.length - 1]];
   const gapStart = (unixMs: number) =>
@@ -85,9 +89,14 @@ function chart({ times, entries }: Scanned) {
         : longDate(unixMs);
   const clock = (unixMs: number) =>
     hasExactTime(entries[times.unixMs.indexOf(unixMs)]) ? clockTime(unixMs) : "exact time lost";
+  const end = (label: string, unixMs: number, sort: string): [string, HTMLElement, string] => {
+    const link = button("link", () => showFirstBy(sort), longDate(unixMs));
+    link.title = `Show the ${label.toLowerCase()} ID`;
+    return [label, link, clock(unixMs)];
+  };
   const summary = stats([
-    ["Earliest", longDate(first), clock(first)],
-    ["Latest", longDate(last), clock(last)],
+    end("Earliest", first, "time"),
+    end("Latest", last, "-time"),
     ["Span", duration(last - first), `median gap ${duration(medianGapMs)}`],
     ["Longest gap", duration(longestGap.ms), `from ${gapStart(longestGap.fromUnixMs)}`],
   ]);

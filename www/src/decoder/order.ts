@@ -52,19 +52,27 @@ export const SHOWN_ONLY: Record<string, [label: string, test: (entry: Entry, sca
   warned: ["With any warning", ({ warnings }) => warnings.length > 0],
 };
 
-function filtered(scanned: Scanned, { find, only, kind, node }: View): Uint32Array {
-  const { entries } = scanned;
+function filtered(scanned: Scanned, { find, only, key, kind, node }: View): Uint32Array {
+  const { entries, keys } = scanned;
   const all = new Uint32Array(entries.length);
   for (let index = 0; index < all.length; index++) all[index] = index;
   const sought = find.replace(/[\s'"]/g, "").toLowerCase();
   const test = Object.hasOwn(SHOWN_ONLY, only) ? SHOWN_ONLY[only][1] : undefined;
-  if (!sought && !test && !kind && !node) return all;
-  const holds = (text = "") => text.toLowerCase().includes(sought);
+  if (!sought && !test && !key && !kind && !node) return all;
+  const holds = (part: string, text = "") => text.toLowerCase().includes(part);
+  // `order_id=123` asks for both a key and an ID, and a word or a number alone for either.
+  const [, keyPart, idPart] = /^(.*)[=:]([^=:]*)$/.exec(sought) ?? [];
+  const isFound = ({ readings: [best], input, role }: Entry, name: string) => {
+    const hasId = (part: string) => holds(part, best?.id) || (input !== best?.id && holds(part, input));
+    const hasKey = (part: string) => /\p{L}/u.test(part) && (holds(part, name) || holds(part, role));
+    return hasId(sought) || hasKey(sought) || (keyPart !== undefined && hasKey(keyPart) && hasId(idPart));
+  };
   return parted(all, (index) => {
     const entry = entries[index];
     const best = entry.readings[0];
     return (
-      (!sought || holds(best?.id) || (entry.input !== best?.id && holds(entry.input))) &&
+      (!sought || isFound(entry, keys.names[index])) &&
+      (!key || keys.names[index] === key) &&
       (!test || test(entry, scanned)) &&
       (!kind || best?.format === kind) &&
       (!node || `${best?.format} ${nodeOf(entry)}` === node)

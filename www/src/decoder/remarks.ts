@@ -1,6 +1,6 @@
 // What the text holds beyond its list of IDs: repeats, nodes, and what was left out.
 
-import { linesText } from "../../../js/src/inspect/summary.js";
+import { identityOf, linesText, type Repeat } from "../../../js/src/inspect/summary.js";
 import { button, type Child, count, counted, h, notice } from "../dom.js";
 import { exportPassed } from "./downloads.js";
 import { nodeCounts } from "./filters.js";
@@ -12,18 +12,33 @@ const LINES_SHOWN = 8;
 const MOST_NODES_OPEN = 12;
 const PASSED_PER_STEP = 100;
 
-export function repeatsRemark({ repeats, counts }: Scanned, filter: (change: Partial<View>) => void): HTMLElement {
+/** The IDs that repeat under each key. The key with the fewest leads: users recur in any log, but an order should not. */
+function repeatsByKey({ entries, keys, repeats }: Scanned): [key: string, repeats: Set<Repeat>][] {
+  const byKey = new Map<string, Set<Repeat>>();
+  for (const [index, key] of keys.names.entries()) {
+    const repeat = repeats.get(identityOf(entries[index]) ?? "");
+    if (repeat) byKey.set(key, (byKey.get(key) ?? new Set<Repeat>()).add(repeat));
+  }
+  return [...byKey].sort(([, a], [, b]) => a.size - b.size);
+}
+
+export function repeatsRemark(scanned: Scanned, filter: (change: Partial<View>) => void): HTMLElement {
+  const { repeats, counts } = scanned;
   const caveat = counts.damaged > 0 ? " Damaged IDs cannot be compared." : "";
   if (repeats.size === 0) return h("p", "repeats muted", `No ID repeats.${caveat}`);
-  const items: HTMLElement[] = [];
-  for (const repeat of repeats.values()) {
+  const byKey = repeatsByKey(scanned).slice(0, REPEATS_SHOWN);
+  const first = new Set(byKey.flatMap(([, found]) => [...found].slice(0, REPEATS_SHOWN)));
+  const items = [...first].slice(0, REPEATS_SHOWN).map((repeat) => {
     const where = ` occurs ${count(repeat.count)} times, on ${linesText(repeat, LINES_SHOWN)}`;
-    if (items.push(h("li", "", h("span", "mono", repeat.id), where)) === REPEATS_SHOWN) break;
-  }
+    return h("li", "", h("span", "mono", repeat.id), where);
+  });
   if (repeats.size > items.length) items.push(h("li", "", `and ${count(repeats.size - items.length)} more`));
-  const show = button("chip", () => filter({ only: "repeated", sort: "id" }), "Show the repeats");
+  const chip = (key: string, label: string) =>
+    button("chip", () => filter({ only: "repeated", key, sort: "id" }), label);
+  const ofKeys = byKey.length > 1 ? byKey.map(([key, { size }]) => chip(key, `${key}: ${count(size)}`)) : [];
+  const chips = h("div", "chips", chip("", "Show the repeats"), ...ofKeys);
   const title = h("strong", "", `${counted(repeats.size, "ID repeats", "IDs repeat")}.`);
-  return h("div", "repeats notice info", h("div", "", title, caveat, h("ul", "", ...items)), show);
+  return h("div", "repeats notice info", h("div", "", title, caveat, h("ul", "", ...items)), chips);
 }
 
 export function nodesRemark(scanned: Scanned, filter: (change: Partial<View>) => void): Child {

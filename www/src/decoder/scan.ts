@@ -5,7 +5,9 @@ import { Counts, identityOf, isIndentedJson, type Repeat, Repeats } from "../../
 import type { Passed } from "../../../js/src/inspect/tape.js";
 import type { Entry, Reading } from "../../../js/src/inspect/types.js";
 import { pacer } from "../dom.js";
+import { presentUnixMs } from "../time.js";
 import { type Chronology, chronologyOf } from "./chronology.js";
+import { Keys } from "./keys.js";
 
 /** Later entries keep only their first reading, since 50 MB can hold millions of them. */
 const MAX_FULL_ENTRIES = 200_000;
@@ -18,6 +20,7 @@ export interface Scanned {
   /** By entry: where it begins in the text, and its ID if that is a number. */
   starts: number[];
   numbers: BigUint64Array;
+  keys: Keys;
   /** By entry: its row, in a table whose cells hold line breaks. */
   rows: number[] | undefined;
   /** The readings in their ranked order, for the entries where another was picked. */
@@ -45,6 +48,7 @@ const isShortLink = ({ warnings }: Entry) => warnings[0]?.code === "SHORT_LINK";
 export async function scan(text: string, options: ScanOptions): Promise<Scanned | undefined> {
   const [entries, links, starts, passed]: [Entry[], Entry[], number[], Passed[]] = [[], [], [], []];
   const [counts, repeats, ranked] = [new Counts(), new Repeats(isIndentedJson(text)), new Map<number, Reading[]>()];
+  const keys = new Keys(text);
   let numbers = new BigUint64Array(1024);
   let [passedCount, least, greatest] = [0, 2n ** 64n, 0n];
 
@@ -71,9 +75,10 @@ export async function scan(text: string, options: ScanOptions): Promise<Scanned 
     if (identityOf(entry) !== undefined) repeats.add(id, entry.line, group);
     entries.push(entry);
     starts.push(start);
+    keys.add(entry, start, group);
   }
 
-  const nowUnixMs = Date.now();
+  const nowUnixMs = presentUnixMs();
   // A short text is answered within the event that changed it.
   const pause = text.length > MAX_UNPACED_LENGTH ? pacer() : async () => false;
   const search = new Search(
@@ -104,6 +109,7 @@ export async function scan(text: string, options: ScanOptions): Promise<Scanned 
     entries: shown,
     starts,
     numbers,
+    keys,
     rows,
     ranked,
     times,

@@ -8,36 +8,50 @@ import { workbookText } from "./workbook.js";
 
 /** A browser takes seconds to lay out a long text in a text area, so a longer one is held aside. */
 const MAX_SHOWN_LENGTH = 50_000;
+/** A shorter paste may be the rest of an ID. This is the length of one in base62. */
+const SHORTEST_ID_LENGTH = 11;
+
+interface Listener {
+  /** The whole text is about to give way to another. */
+  replacing(): void;
+  changed(): void;
+  refused(error: unknown): void;
+}
 
 export class Source {
   readonly #area = byId<HTMLTextAreaElement>("text");
   readonly #label = byId("attachment");
-  readonly #onChange: () => void;
-  readonly #onRefusal: (error: unknown) => void;
+  readonly #listener: Listener;
   #held: string | undefined;
   #version = 0;
 
-  constructor(onChange: () => void, onRefusal: (error: unknown) => void) {
-    this.#onChange = onChange;
-    this.#onRefusal = onRefusal;
+  constructor(listener: Listener) {
+    this.#listener = listener;
     const [area, file] = [this.#area, byId<HTMLInputElement>("file")];
+    const isAllSelected = () => area.selectionEnd - area.selectionStart === area.value.length;
     const insert = (event: Event, added: string) => {
       event.preventDefault();
-      this.set(area.value.slice(0, area.selectionStart) + added + area.value.slice(area.selectionEnd));
+      const text = area.value.slice(0, area.selectionStart) + added + area.value.slice(area.selectionEnd);
+      if (isAllSelected()) this.replace(text);
+      else if (this.#accepts(text)) this.set(text);
     };
     area.addEventListener("beforeinput", (event) => {
       const added = event.data ?? "";
       // Chromium inserts an input method's text line by line, in quadratic time.
       const hasManyLines = event.inputType === "insertText" && added.split("\n", 20).length === 20;
       if (added.length > MAX_SHOWN_LENGTH || hasManyLines) insert(event, added);
+      else if (isAllSelected()) listener.replacing();
     });
     area.addEventListener("input", () => this.#hold(undefined, ""));
     document.addEventListener("paste", (event) => {
       const text = event.clipboardData?.getData("text/plain") ?? "";
       if (event.target instanceof HTMLInputElement || area.closest("[hidden]")) return;
       if (!text) this.#read(event.clipboardData?.files);
-      else if (event.target !== area) this.set(text);
-      else if (text.length > MAX_SHOWN_LENGTH) insert(event, text);
+      else if (event.target !== area) this.replace(text);
+      else {
+        this.#makeRoomFor(text);
+        if (text.length > MAX_SHOWN_LENGTH) insert(event, text);
+      }
     });
     byId("open").addEventListener("click", () => file.click());
     file.addEventListener("change", async () => {
@@ -56,17 +70,41 @@ export class Source {
     this.#area.focus();
   }
 
+  /** Puts a new text in the place of the present one, unless it cannot be read. */
+  replace(text: string, name?: string): void {
+    if (!this.#accepts(text)) return;
+    this.#listener.replacing();
+    this.set(text, name);
+  }
+
   set(text: string, name = "Pasted text"): void {
-    try {
-      checkTextSize(text);
-      refuseBinaryText(text);
-    } catch (error) {
-      this.#onRefusal(error);
-      return;
-    }
     const isLong = text.length > MAX_SHOWN_LENGTH;
     this.#area.value = isLong ? "" : text;
     this.#hold(isLong ? text : undefined, `${name}, ${count(text.length)} characters. Type or paste to replace it.`);
+  }
+
+  #accepts(text: string): boolean {
+    try {
+      checkTextSize(text);
+      refuseBinaryText(text);
+      return true;
+    } catch (error) {
+      this.#listener.refused(error);
+      return false;
+    }
+  }
+
+  /** Breaks the line where a paste would run into the ID or link beside it. Unlike a new value, this can be undone. */
+  #makeRoomFor(pasted: string): void {
+    if (pasted.length < SHORTEST_ID_LENGTH) return;
+    const area = this.#area;
+    const [before, after] = [area.value.slice(0, area.selectionStart), area.value.slice(area.selectionEnd)];
+    const wouldJoin = (left: string, right: string) => /\w/.test(left.slice(-1)) && /^\w/.test(right);
+    if (wouldJoin(before, pasted)) document.execCommand("insertText", false, "\n");
+    if (wouldJoin(pasted, after)) {
+      document.execCommand("insertText", false, "\n");
+      area.selectionEnd--;
+    }
   }
 
   #hold(text: string | undefined, label: string): void {
@@ -74,7 +112,7 @@ export class Source {
     this.#held = text;
     this.#label.hidden = text === undefined;
     this.#label.textContent = label;
-    this.#onChange();
+    this.#listener.changed();
   }
 
   async #read(list: FileList | null | undefined): Promise<void> {
@@ -86,9 +124,9 @@ export class Source {
       const texts = await Promise.all(files.map(textOf));
       const [text, names] = [texts.join("\n"), files.map(({ name }) => name).join(", ")];
       if (!/\S/.test(text)) throw new EdgeflakeError("INVALID_ARGUMENT", `the file is empty: ${names}`);
-      if (version === this.#version) this.set(text, names);
+      if (version === this.#version) this.replace(text, names);
     } catch (error) {
-      this.#onRefusal(error);
+      this.#listener.refused(error);
     }
   }
 

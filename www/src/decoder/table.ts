@@ -66,6 +66,13 @@ export class Table {
     this.#on.ariaDisabled = `${end === total}`;
   }
 
+  /** Opens or closes an entry's row, and puts the keyboard on it. */
+  toggle(index: number, isOpen: boolean): void {
+    this.#controls.set({ row: isOpen ? `${index}` : "" });
+    this.draw();
+    this.#body.querySelector<HTMLElement>(`[data-index="${index}"]`)?.focus();
+  }
+
   get #page(): number {
     const last = Math.ceil(this.order.length / PAGE_ROWS) - 1;
     return Math.max(0, Math.min(last, Number.parseInt(this.#controls.view.page, 10) || 0));
@@ -91,12 +98,7 @@ export class Table {
     const [best] = entry.readings;
     const [unixMs, gapMs, isOpen] = [times.unixMs[index], times.gapMs[index], this.#controls.view.row === `${index}`];
     const repeat = repeats.get(identityOf(entry) ?? "");
-    const toggle = () => {
-      this.#controls.set({ row: isOpen ? "" : `${index}` });
-      this.draw();
-      this.#body.querySelector<HTMLElement>(`[data-index="${index}"]`)?.focus();
-    };
-    const opener = button("opener mono", toggle, best?.id ?? entry.input);
+    const opener = button("opener mono", () => this.toggle(index, !isOpen), best?.id ?? entry.input);
     opener.ariaExpanded = `${isOpen}`;
     opener.dataset.index = `${index}`;
     const tags = [

@@ -10,6 +10,7 @@ export interface View {
   find: string;
   /** The filters. */
   only: string;
+  key: string;
   kind: string;
   node: string;
   /** The page of the table from 0, and the index of the entry whose row is open. */
@@ -18,7 +19,7 @@ export interface View {
 }
 
 export function viewOf(state = new URLSearchParams()): View {
-  const keys = ["prefer", "picks", "sort", "find", "only", "kind", "node", "page", "row"];
+  const keys = ["prefer", "picks", "sort", "find", "only", "key", "kind", "node", "page", "row"];
   return Object.fromEntries(keys.map((key) => [key, state.get(key) ?? ""])) as Record<keyof View, string>;
 }
 

@@ -5,14 +5,14 @@ import { type Screen, save } from "../address.js";
 import { bitBar, hues } from "../bits.js";
 import { copy } from "../clipboard.js";
 import { button, byId, type Child, fill, h, notice, refusal, stats } from "../dom.js";
-import { formatOptions, PRESETS, presetOf } from "../formats.js";
-import { duration } from "../time.js";
+import { formatOptions, LAYOUTS, listedAs, OWN_LAYOUT } from "../formats.js";
+import { duration, presentUnixMs } from "../time.js";
 import { startEpochFinder, withEpoch } from "./epoch.js";
 
 const MAX_FIELDS = 64;
 const LONGEST_USUAL_TICK_MS = 1000;
 
-export function startDesigner(decodeWith: (layout: string) => void): Screen {
+export function startDesigner(decodeWith: (layout: string) => void, findRangeWith: (layout: string) => void): Screen {
   const [epoch, tick, text] = ["epoch", "tick", "text"].map((name) => byId<HTMLInputElement>(`designer-${name}`));
   const [rows, add, preset] = [
     byId("designer-fields"),
@@ -30,6 +30,7 @@ export function startDesigner(decodeWith: (layout: string) => void): Screen {
   });
   const actions = [
     button("", () => copy("layout", text.value), "Copy"),
+    button("", () => findRangeWith(text.value), "Find a range with it"),
     button("primary", () => decodeWith(text.value), "Decode with it"),
   ];
 
@@ -55,12 +56,12 @@ export function startDesigner(decodeWith: (layout: string) => void): Screen {
   function evaluate(): LayoutFacts | undefined {
     save("designer", { layout: text.value, id: finder.id.value || undefined, time: finder.time.value || undefined });
     finder.update();
-    preset.value = presetOf(text.value) ?? "";
+    preset.value = listedAs(text.value) ?? "";
     let facts: LayoutFacts | undefined;
     try {
       facts = describeLayout(text.value);
       const bar = bitBar(facts.fields.map(([name, bits]) => ({ name, binary: "1".repeat(bits) })));
-      fill(byId("designer-result"), bar, stats(capacity(facts)), ...cautions(text.value, facts));
+      fill(byId("designer-result"), bar, bitsUsed(facts), stats(capacity(facts)), ...cautions(text.value, facts));
     } catch (error) {
       fill(byId("designer-result"), refusal("Not a layout yet.", error));
     }
@@ -103,7 +104,7 @@ export function startDesigner(decodeWith: (layout: string) => void): Screen {
     fromText();
   }
 
-  preset.append(...formatOptions(PRESETS), Object.assign(new Option("Your own", ""), { disabled: true }));
+  preset.append(...formatOptions(LAYOUTS), Object.assign(new Option("Your own", ""), { disabled: true }));
   preset.addEventListener("change", () => load(preset.value));
   for (const element of [epoch, tick, rows]) element.addEventListener("input", fromForm);
   text.addEventListener("input", fromText);
@@ -119,7 +120,7 @@ export function startDesigner(decodeWith: (layout: string) => void): Screen {
   });
   byId("epoch-form").addEventListener("input", evaluate);
   byId("designer-actions").append(...actions);
-  load("default");
+  load(OWN_LAYOUT ?? "default");
 
   return {
     title: "Design a layout: Edgeflake",
@@ -131,6 +132,14 @@ export function startDesigner(decodeWith: (layout: string) => void): Screen {
   };
 }
 
+function bitsUsed({ fields }: LayoutFacts): HTMLElement {
+  const total = fields.reduce((sum, [, bits]) => sum + bits, 0);
+  const why = "The top bit is never set, so that every ID stays positive in a signed 64-bit column.";
+  if (total < 64) return h("p", "muted", `${total} of 64 bits are used. ${why}`);
+  const effect = `So ${fields[0][1]} bits of time last no longer than ${fields[0][1] - 1}.`;
+  return notice("info", "All 64 bits are used.", `${why} ${effect} For more years, take a bit from another field.`);
+}
+
 /** What is allowed, and is most likely a slip. */
 function cautions(text: string, { epochUnixMs, endUnixMs, tickMs }: LayoutFacts): Child[] {
   const number = /epoch\s*=\s*([1-9]\d{0,10})\s*(,|$)/i.exec(text)?.[1];
@@ -139,8 +148,8 @@ function cautions(text: string, { epochUnixMs, endUnixMs, tickMs }: LayoutFacts)
   return [
     number && notice("warn", "The epoch is in 1970.", `A number counts milliseconds. If you mean ${meant}.`),
     tickMs > LONGEST_USUAL_TICK_MS && notice("warn", "A long tick.", wait),
-    endUnixMs <= Date.now() &&
+    endUnixMs <= presentUnixMs() &&
       notice("warn", "Already expired.", "Give time more bits, or a longer tick or a later epoch."),
-    epochUnixMs > Date.now() && notice("warn", "Not begun.", "No ID can be made before the epoch."),
+    epochUnixMs > presentUnixMs() && notice("warn", "Not begun.", "No ID can be made before the epoch."),
   ];
 }

@@ -1,31 +1,15 @@
 // The epoch of an unknown layout, from one ID whose time is known.
 
-import { invalid } from "../../../js/src/arguments.js";
 import { isoTime } from "../../../js/src/inspect/export.js";
-import { describeLayout, inferEpoch, parseIsoTime } from "../../../js/src/inspect/layouts.js";
+import { describeLayout, inferEpoch } from "../../../js/src/inspect/layouts.js";
 import { copyList } from "../clipboard.js";
 import { button, byId, type Child, fill, h, refusal } from "../dom.js";
-import { formatLabel, presetOf } from "../formats.js";
+import { formatLabel, listedAs } from "../formats.js";
+import { duration } from "../time.js";
+import { knownTime } from "./known-time.js";
 
-const DAY_MS = 86_400_000;
-
-/** A time as people and logs write it, and how far from it the true one can be. */
-function knownTime(text: string): [unixMs: number, precisionMs: number] {
-  const [, whole, fraction = ""] = /^(\d{9,10})(?:\.(\d+))?$/.exec(text) ?? [];
-  const fractionMs = (digits: string) => 10 ** Math.max(0, 3 - digits.length);
-  if (whole) return [Number(whole + fraction.padEnd(3, "0").slice(0, 3)), fractionMs(fraction)];
-  if (/^\d{12,14}$/.test(text)) return [Number(text), 1];
-  const iso = text
-    .replace(/ ?(UTC|GMT)(?=[+-]|$)/i, "")
-    .replace(/ (?=[+-]\d|Z$)/, "")
-    .replace(",", ".");
-  const unixMs = parseIsoTime(iso);
-  if (unixMs === undefined)
-    throw invalid("the time", "like 2025-03-04 10:15:30 +0100, or in Unix seconds or milliseconds", text);
-  const [clock, seconds, digits = ""] = /[T ]\d\d:\d\d(:\d\d(?:\.(\d+))?)?/i.exec(iso) ?? [];
-  if (!clock) return [unixMs + DAY_MS / 2, DAY_MS / 2];
-  return [unixMs, seconds ? fractionMs(digits) : 60_000];
-}
+/** A value as it is copied out of JSON or a spreadsheet, without the marks around it. */
+const unquoted = (text: string) => text.replace(/^[\s"'`“”‘’]+|[\s"'`“”‘’,;]+$/g, "");
 
 export interface EpochFinder {
   id: HTMLInputElement;
@@ -51,9 +35,11 @@ export function startEpochFinder(designer: Designer): EpochFinder {
   };
 
   function answer(): Child[] {
-    const [idText, timeText] = [id.value.trim(), time.value.trim()];
+    const [idText, timeText] = [unquoted(id.value), unquoted(time.value)];
     if (idText === "" || timeText === "") return [];
-    const { unixMs, preset } = inferEpoch(withEpoch(designer.layout(), "0"), idText, ...knownTime(timeText));
+    const layout = withEpoch(designer.layout(), "0");
+    const [knownUnixMs, precisionMs] = knownTime(timeText);
+    const { unixMs, preset } = inferEpoch(layout, idText, knownUnixMs, precisionMs);
     const fits = preset && h("span", "", `The ID and its time fit a known layout: ${formatLabel(preset)}.`);
     const known =
       preset &&
@@ -65,10 +51,11 @@ export function startEpochFinder(designer: Designer): EpochFinder {
       );
     if (!unixMs) return [known];
     const [exactUnixMs, likelyUnixMs] = unixMs;
+    const margin = `give or take ${duration(Math.max(precisionMs, describeLayout(layout).tickMs))}`;
     const verdict =
       likelyUnixMs === exactUnixMs
-        ? "It is as exact as the time that you gave."
-        : `That is the usual epoch nearest to the exact result, ${isoTime(exactUnixMs)}.`;
+        ? `That is the result, ${margin}.`
+        : `That is a guess: the usual epoch nearest to the result, ${isoTime(exactUnixMs)} ${margin}.`;
     const values = copyList([
       ["Epoch", "epoch", isoTime(likelyUnixMs)],
       ["Unix ms", "epoch in Unix ms", `${likelyUnixMs}`],
@@ -90,6 +77,6 @@ export function startEpochFinder(designer: Designer): EpochFinder {
 
 /** The layout with this epoch, whether its own is missing, wrong or fine. */
 export function withEpoch(layout: string, epoch: string): string {
-  const text = presetOf(layout) ? describeLayout(layout).text : layout;
+  const text = listedAs(layout) ? describeLayout(layout).text : layout;
   return [`epoch=${epoch}`, ...text.split(",").filter((part) => !/^\s*epoch\s*=/i.test(part))].join(",");
 }

@@ -1,4 +1,4 @@
-// The names of a table and a column, as SQL reads them.
+// The query for a range of IDs. What is typed stays a name, or the cast of one, since a link can fill it in.
 
 import { invalid } from "../../../js/src/arguments.js";
 import { EdgeflakeError } from "../../../js/src/error.js";
@@ -24,29 +24,53 @@ const RESERVED = new Set(
 /** One part of a dotted name: in double quotes, brackets or backticks, or bare. */
 const PART = /\s*(?:"((?:[^"]|"")*)"\s*|\[((?:[^\]]|\]\])*)\]\s*|`((?:[^`]|``)*)`\s*|([^.]*))(\.|$)/y;
 
-const quoted = (name: string) => `"${name.replaceAll('"', '""')}"`;
+/** What comes before a name that is cast, the name, and what comes after it. */
+const CASTS = [/^(cast\s*\(\s*)(.+?)(\s+as\s+\w+(?: integer)?(?:\([\d, ]+\))?\s*\))$/i, /^()(.+?)(\s*::\s*\w+)$/];
+/** Quoted as a name, an expression would be text to SQLite, which then selects nothing and says nothing. */
+const OPERATOR = /[()+*|<>:]/;
+/** Only these may stand in backticks, which to PostgreSQL are no quotes. BigQuery puts a whole path in one pair. */
+const FITS_BACKTICKS = /^(?:[\p{L}\w .:$]|-(?!-))+$/u;
 
-export function identifier(what: string, text: string): string {
+/** PostgreSQL folds a bare name to lower case, so one of mixed case needs quotes. */
+const canBeBare = (name: string) =>
+  /^([a-z_][a-z\d_]*|[A-Z_][A-Z\d_]*)$/.test(name) && !RESERVED.has(name.toLowerCase());
+
+function quoted(name: string, prefersBackticks: boolean): string {
+  return prefersBackticks && FITS_BACKTICKS.test(name) ? `\`${name}\`` : `"${name.replaceAll('"', '""')}"`;
+}
+
+function identifier(what: "table" | "column", text: string, prefersBackticks: boolean): string {
   if (text.trim() === "") throw new EdgeflakeError("INVALID_ARGUMENT", `give the name of the ${what}`);
-  // MySQL takes a backslash in quotes for an escape, so one could end the quotes there.
-  if (/[\\\p{C}]/u.test(text)) throw invalid(`the ${what}`, "a name without a backslash or an unseen character", text);
   const parts: string[] = [];
   PART.lastIndex = 0;
   for (let more = true; more; ) {
-    const [, inQuotes, inBrackets, inBackticks, bare, dot] = PART.exec(text) as string[];
+    const [, inQuotes, inBrackets, inBackticks, bare, dot] = PART.exec(text) as (string | undefined)[];
     const name =
       bare?.trim() ??
       inQuotes?.replaceAll('""', '"') ??
       inBrackets?.replaceAll("]]", "]") ??
-      inBackticks.replaceAll("``", "`");
-    if (name === "") throw invalid(`the ${what}`, "a name with no empty part", text);
-    // Backticks are MySQL's, which takes a name in double quotes for text.
-    if (inBackticks !== undefined && /^[\p{L}\w ]+$/u.test(name)) parts.push(`\`${name}\``);
-    else
-      parts.push(
-        bare !== undefined && /^[a-z_]\w*$/i.test(name) && !RESERVED.has(name.toLowerCase()) ? name : quoted(name),
-      );
+      inBackticks?.replaceAll("``", "`");
+    if (!name) throw invalid(`the ${what}`, "a name with no empty part", text);
+    if (bare && OPERATOR.test(bare)) {
+      const cast = what === "column" ? ", or a cast such as CAST(id AS BIGINT)" : "";
+      throw invalid(`the ${what}`, `a name, in quotes if it holds such signs${cast}`, text);
+    }
+    parts.push(bare && canBeBare(name) ? name : quoted(name, prefersBackticks && inQuotes === undefined));
     more = dot === ".";
   }
   return parts.join(".");
+}
+
+export function selectBetween(table: string, column: string, min: string, max: string): string {
+  for (const [what, text] of Object.entries({ table, column })) {
+    // MySQL takes a backslash in quotes for an escape, so one could end the quotes there.
+    if (/[\\\p{C}]/u.test(text))
+      throw invalid(`the ${what}`, "a name without a backslash or an unseen character", text);
+  }
+  // Whoever types backticks has MySQL or BigQuery, which take a name in double quotes for text.
+  const prefersBackticks = `${table}${column}`.includes("`");
+  const [, before = "", name = column, after = ""] = CASTS.flatMap((cast) => cast.exec(column.trim()) ?? []);
+  const from = identifier("table", table, prefersBackticks);
+  const value = before + identifier("column", name, prefersBackticks) + after;
+  return `SELECT * FROM ${from}\nWHERE ${value} BETWEEN ${min} AND ${max};`;
 }
