@@ -52,6 +52,18 @@ export const SHOWN_ONLY: Record<string, [label: string, test: (entry: Entry, sca
   warned: ["With any warning", ({ warnings }) => warnings.length > 0],
 };
 
+const holds = (part: string, text = "") => text.toLowerCase().includes(part);
+const hasId = ({ readings: [best], input }: Entry, part: string) =>
+  holds(part, best?.id) || (input !== best?.id && holds(part, input));
+const hasKey = ({ role }: Entry, key: string, part: string) => holds(part, key) || holds(part, role);
+
+/** A number asks for an ID, a word for an ID or a key, and `order_id=123` for both. */
+function matcher(sought: string): (entry: Entry, key: string) => boolean {
+  if (!/\p{L}/u.test(sought)) return (entry) => hasId(entry, sought);
+  const [, keyPart = sought, idPart = ""] = /^(.*)[=:]([^=:]*)$/.exec(sought) ?? [];
+  return (entry, key) => hasId(entry, sought) || (hasKey(entry, key, keyPart) && hasId(entry, idPart));
+}
+
 function filtered(scanned: Scanned, { find, only, key, kind, node }: View): Uint32Array {
   const { entries, keys } = scanned;
   const all = new Uint32Array(entries.length);
@@ -59,14 +71,7 @@ function filtered(scanned: Scanned, { find, only, key, kind, node }: View): Uint
   const sought = find.replace(/[\s'"]/g, "").toLowerCase();
   const test = Object.hasOwn(SHOWN_ONLY, only) ? SHOWN_ONLY[only][1] : undefined;
   if (!sought && !test && !key && !kind && !node) return all;
-  const holds = (part: string, text = "") => text.toLowerCase().includes(part);
-  // `order_id=123` asks for both a key and an ID, and a word or a number alone for either.
-  const [, keyPart, idPart] = /^(.*)[=:]([^=:]*)$/.exec(sought) ?? [];
-  const isFound = ({ readings: [best], input, role }: Entry, name: string) => {
-    const hasId = (part: string) => holds(part, best?.id) || (input !== best?.id && holds(part, input));
-    const hasKey = (part: string) => /\p{L}/u.test(part) && (holds(part, name) || holds(part, role));
-    return hasId(sought) || hasKey(sought) || (keyPart !== undefined && hasKey(keyPart) && hasId(idPart));
-  };
+  const isFound = matcher(sought);
   return parted(all, (index) => {
     const entry = entries[index];
     const best = entry.readings[0];

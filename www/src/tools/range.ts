@@ -53,7 +53,7 @@ export function startRange(): Screen & { useLayout(layout: string): void } {
     const caveat = h(
       "p",
       "muted",
-      "The column must be a 64-bit integer. IDs stored as text sort by their first digit.",
+      "The column must be a 64-bit integer. IDs stored as text sort by their first digit, so type CAST(id AS BIGINT) for them.",
       select.includes('"') && " For MySQL or BigQuery, which take double quotes for text, type the table in backticks.",
     );
     return h("div", "card", h("div", "pane", ids, query, caveat));
