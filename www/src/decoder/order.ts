@@ -52,19 +52,32 @@ export const SHOWN_ONLY: Record<string, [label: string, test: (entry: Entry, sca
   warned: ["With any warning", ({ warnings }) => warnings.length > 0],
 };
 
-function filtered(scanned: Scanned, { find, only, kind, node }: View): Uint32Array {
-  const { entries } = scanned;
+const holds = (part: string, text = "") => text.toLowerCase().includes(part);
+const hasId = ({ readings: [best], input }: Entry, part: string) =>
+  holds(part, best?.id) || (input !== best?.id && holds(part, input));
+const hasKey = ({ role }: Entry, key: string, part: string) => holds(part, key) || holds(part, role);
+
+/** A number asks for an ID, a word for an ID or a key, and `order_id=123` for both. */
+function matcher(sought: string): (entry: Entry, key: string) => boolean {
+  if (!/\p{L}/u.test(sought)) return (entry) => hasId(entry, sought);
+  const [, keyPart = sought, idPart = ""] = /^(.*)[=:]([^=:]*)$/.exec(sought) ?? [];
+  return (entry, key) => hasId(entry, sought) || (hasKey(entry, key, keyPart) && hasId(entry, idPart));
+}
+
+function filtered(scanned: Scanned, { find, only, key, kind, node }: View): Uint32Array {
+  const { entries, keys } = scanned;
   const all = new Uint32Array(entries.length);
   for (let index = 0; index < all.length; index++) all[index] = index;
   const sought = find.replace(/[\s'"]/g, "").toLowerCase();
   const test = Object.hasOwn(SHOWN_ONLY, only) ? SHOWN_ONLY[only][1] : undefined;
-  if (!sought && !test && !kind && !node) return all;
-  const holds = (text = "") => text.toLowerCase().includes(sought);
+  if (!sought && !test && !key && !kind && !node) return all;
+  const isFound = matcher(sought);
   return parted(all, (index) => {
     const entry = entries[index];
     const best = entry.readings[0];
     return (
-      (!sought || holds(best?.id) || (entry.input !== best?.id && holds(entry.input))) &&
+      (!sought || isFound(entry, keys.names[index])) &&
+      (!key || keys.names[index] === key) &&
       (!test || test(entry, scanned)) &&
       (!kind || best?.format === kind) &&
       (!node || `${best?.format} ${nodeOf(entry)}` === node)
