@@ -32,6 +32,13 @@ pub(crate) fn new_year(unix_ms: u64) -> u64 {
     days_before(year_of(unix_ms / DAY_MS)) * DAY_MS
 }
 
+/// When a day of 1970 or later began, if there is such a day.
+pub(crate) fn midnight(year: u64, month: u64, day: u64) -> Option<u64> {
+    let is_day = (1..=12).contains(&month) && (1..=days_in_month(year, month)).contains(&day);
+    let days_before_month = || (1..month).map(|month| days_in_month(year, month)).sum::<u64>();
+    is_day.then(|| (days_before(year) + days_before_month() + day - 1) * DAY_MS)
+}
+
 struct Reader<'a>(&'a [u8]);
 
 impl Reader<'_> {
@@ -56,11 +63,9 @@ pub fn parse(text: &str) -> Option<u64> {
     let mut text = Reader(text.as_bytes());
     let year = text.number(4, 9999).filter(|year| *year >= 1970)?;
     text.skip(b"-")?;
-    let month = text.number(2, 12).filter(|month| *month >= 1)?;
+    let month = text.number(2, 12)?;
     text.skip(b"-")?;
-    let day = text.number(2, days_in_month(year, month))?.checked_sub(1)?;
-    let mut unix_ms =
-        (days_before(year) + (1..month).map(|month| days_in_month(year, month)).sum::<u64>() + day) * DAY_MS;
+    let mut unix_ms = midnight(year, month, text.number(2, 31)?)?;
 
     if text.skip(b"Tt ").is_some() {
         unix_ms += text.number(2, 23)? * 3_600_000;

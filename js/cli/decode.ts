@@ -1,9 +1,8 @@
 import { survivingOf } from "../src/inspect/anatomy.js";
-import { Annotator } from "../src/inspect/annotate.js";
+import { annotation } from "../src/inspect/annotate.js";
 import { CSV, fieldsText, hasExactTime, isoTime, JSON_ARRAY, type Writer } from "../src/inspect/export.js";
-import { Search } from "../src/inspect/search.js";
-import type { Receiver } from "../src/inspect/tape.js";
-import type { Reading } from "../src/inspect/types.js";
+import { Search, type SearchOptions } from "../src/inspect/search.js";
+import type { Entry, Reading } from "../src/inspect/types.js";
 import { type Command, EXIT, Failure } from "./command.js";
 import { isPlainFile, type Part, partsOf, withPauses } from "./input.js";
 import { print } from "./output.js";
@@ -32,54 +31,41 @@ const PLAIN: Writer = {
   end: "",
 };
 
-/** One form of output. */
-interface Report extends Receiver {
-  /** Sees each part of the text before its entries. */
-  push?(text: string): void;
-  /** What can be printed now. Every entry before `givenTo` has come. */
-  take(givenTo: number, isLast: boolean): string;
-  /** Someone may be watching it for each entry. */
-  isLive?: true;
+/** Each of these prints one form of output, and says whether there was any ID. */
+async function annotate(parts: AsyncIterable<Part>, options: SearchOptions): Promise<boolean> {
+  const table = annotation(options);
+  let found = false;
+  for await (const [text, isLast, own] of parts) {
+    const { bytes, ids } = table.push(own ?? text, isLast);
+    found = ids > 0;
+    await print(bytes);
+  }
+  return found;
 }
 
-function listing(writer: Writer): Report {
-  let [output, count] = [writer.start, 0];
-  return {
-    isLive: true,
-    entry(entry) {
-      output += writer.entry(entry, count++);
-    },
-    take(_, isLast) {
-      const taken = isLast ? output + writer.end : output;
-      output = "";
-      return taken;
-    },
+async function report(
+  parts: AsyncIterable<Part | undefined>,
+  options: SearchOptions,
+  form: Writer | Summary,
+): Promise<boolean> {
+  const [summary, writer] = form instanceof Summary ? [form] : [undefined, form];
+  let [output, count, found] = [writer?.start ?? "", 0, false];
+  const entry = (entry: Entry) => {
+    found ||= entry.readings.length > 0;
+    output += writer?.entry(entry, count++) ?? "";
+    summary?.entry(search);
   };
-}
-
-function reportFor(flags: Set<string>): Report {
-  const given = [...flags].map((flag) => `--${flag}`);
-  if (given.length > (flags.has("summary") && flags.has("json") ? 2 : 1)) {
-    throw new Failure(EXIT.usage, `give ${given.at(-2)} or ${given.at(-1)}, not both`);
+  const search: Search = new Search(options, { entry, passed: summary && ((passed) => summary.passed(passed)) });
+  for await (const part of parts) {
+    if (part) search.push(part[0], part[1]);
+    else search.decide();
+    while (search.step()) {
+      if (output !== "") await print(output);
+      output = "";
+    }
   }
-  if (flags.has("summary")) {
-    const summary = new Summary(flags.has("json"));
-    return {
-      push: (text) => summary.push(text),
-      entry: (entry, _, group) => summary.entry(entry, group),
-      passed: (passed) => summary.passed(passed),
-      take: (_, isLast) => (isLast ? summary.text() : ""),
-    };
-  }
-  if (flags.has("annotate")) {
-    const annotator = new Annotator();
-    return {
-      push: (text) => annotator.push(text),
-      entry: (entry, start) => annotator.add(entry, start),
-      take: (givenTo, isLast) => annotator.take(givenTo, isLast),
-    };
-  }
-  return listing(flags.has("json") ? JSON_ARRAY : flags.has("csv") ? CSV : PLAIN);
+  await print(output + (summary?.text(search) ?? writer?.end));
+  return found;
 }
 
 export const decodeCommand: Command = {
@@ -98,36 +84,39 @@ export const decodeCommand: Command = {
   values: ["file", "format", "prefer"],
   flags: ["json", "csv", "summary", "annotate"],
   async run({ values, flags, words }) {
-    const [file, report] = [values.get("file"), reportFor(flags)];
+    const [file, given] = [values.get("file"), [...flags].map((flag) => `--${flag}`)];
+    if (given.length > (flags.has("summary") && flags.has("json") ? 2 : 1)) {
+      throw new Failure(EXIT.usage, `give ${given.at(-2)} or ${given.at(-1)}, not both`);
+    }
     if (file !== undefined && words.length > 0) throw new Failure(EXIT.usage, "give text or --file, not both");
-    let [found, isEmpty] = [false, true];
-    const entry: Receiver["entry"] = (entry, start, group) => {
-      found ||= entry.readings.length > 0;
-      report.entry(entry, start, group);
-    };
     const options = { format: values.get("format"), prefer: values.get("prefer"), nowUnixMs: Date.now() };
-    const search = new Search(options, { ...report, entry });
     const hasText = words.length > 0 && words.join() !== "-";
     if (!hasText && file === undefined && process.stdin.isTTY) console.error("Paste the text, then press Ctrl-D.");
 
-    const parts = hasText ? [[`${words.join("\n")}\n`, true] as Part] : partsOf(file ?? "-");
-    const mayPause = report.isLive && !Array.isArray(parts) && (file === undefined || !isPlainFile(file));
-    for await (const part of mayPause ? withPauses(parts) : parts) {
-      if (part) {
+    let isEmpty = true;
+    async function* read(): AsyncGenerator<Part> {
+      for await (const part of hasText ? [[`${words.join("\n")}\n`, true] as Part] : partsOf(file ?? "-")) {
         isEmpty &&= part[0].trim() === "";
-        report.push?.(part[0]);
-        search.push(...part);
-      } else search.decide();
-      while (search.step()) {
-        const output = report.take(search.givenTo, false);
-        if (output !== "") await print(output);
+        yield part;
       }
     }
-    await print(report.take(search.givenTo, true));
+    const writer = flags.has("json") ? JSON_ARRAY : flags.has("csv") ? CSV : PLAIN;
+    // Someone may be watching a listing for each entry.
+    const mayPause = !flags.has("summary") && !hasText && (file === undefined || !isPlainFile(file));
+    const found = await (flags.has("annotate")
+      ? annotate(read(), options)
+      : report(
+          mayPause ? withPauses(read()) : read(),
+          options,
+          flags.has("summary") ? new Summary(flags.has("json")) : writer,
+        ));
     if (found) return;
     if (isEmpty) throw new Failure(EXIT.failed, "no ID was found: the input is empty");
     const advice = hasText ? "to read a file, use --file; " : "";
     const passed = flags.has("summary") ? "" : "; --summary shows the long numbers that were passed over";
-    throw new Failure(EXIT.failed, `no ID was found; ${advice}to read short numbers, give their --format${passed}`);
+    throw new Failure(
+      EXIT.failed,
+      `no ID was found; ${advice}to read short numbers, or long ones that nothing speaks for, give their --format${passed}`,
+    );
   },
 };

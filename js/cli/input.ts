@@ -3,12 +3,11 @@
 import { createReadStream, statSync } from "node:fs";
 import { performance } from "node:perf_hooks";
 import { EdgeflakeError } from "../src/error.js";
-import { FileDecoder, isWorkbook, isZip } from "../src/inspect/files.js";
+import { fileDecoder, HEAD_BYTES, isUtf16, isWorkbook, isZip } from "../src/inspect/files.js";
 import { EXIT, Failure } from "./command.js";
 
 /** A workbook is read whole. One this large is mostly pictures, or far past the limit when unpacked. */
 const MAX_ARCHIVE_BYTES = 100 << 20;
-const WORKBOOK_PART_LENGTH = 1 << 16;
 
 /** How long in all a slow source, such as `tail -f`, may keep results waiting for more evidence. */
 const PATIENCE_MS = 500;
@@ -19,27 +18,33 @@ const REASONS: Record<string, string> = {
   EACCES: "you have no permission to read it",
 };
 
-export type Part = [text: string, isLast: boolean];
+/** `bytes` are the file's own, where those can be annotated. */
+export type Part = [text: string, isLast: boolean, bytes?: Uint8Array];
 
 /** Reads standard input for `-`. */
 export async function* partsOf(file: string): AsyncGenerator<Part> {
-  const decoder = new FileDecoder();
-  const archive: Buffer[] = [];
-  let size = 0;
+  const held: Buffer[] = [];
+  let [size, partOf]: [number, ((bytes: Uint8Array, isLast: boolean) => Part)?] = [0];
+  const start = (head: Uint8Array): NonNullable<typeof partOf> => {
+    const [decode, keepsBytes] = [fileDecoder(head), !isUtf16(head)];
+    return (bytes, isLast) => [decode(bytes, isLast), isLast, keepsBytes ? bytes : undefined];
+  };
   try {
     for await (const bytes of file === "-" ? process.stdin : createReadStream(file)) {
-      if (archive.length > 0 || (size === 0 && isZip(bytes))) archive.push(bytes);
-      else yield [decoder.decode(bytes, false), false];
+      held.push(bytes);
       size += bytes.length;
-      if (archive.length > 0 && size > MAX_ARCHIVE_BYTES) {
+      if (partOf || (size >= HEAD_BYTES && !isZip(Buffer.concat(held, HEAD_BYTES)))) {
+        const part = Buffer.concat(held.splice(0));
+        partOf ??= start(part);
+        yield partOf(part, false);
+      } else if (size > MAX_ARCHIVE_BYTES) {
         throw new EdgeflakeError("TOO_LARGE", "a workbook or zip archive is limited to 100 MB; save the sheet as CSV");
       }
     }
-    const rest = Buffer.concat(archive);
-    const text = isWorkbook(rest) ? await (await import("./workbook.js")).workbookText(rest) : "";
-    for (let at = 0; at < text.length; at += WORKBOOK_PART_LENGTH)
-      yield [text.slice(at, at + WORKBOOK_PART_LENGTH), false];
-    yield [isWorkbook(rest) ? "" : decoder.decode(rest, true), true];
+    const rest = Buffer.concat(held.splice(0));
+    if (!isWorkbook(rest)) return yield (partOf ?? start(rest))(rest, true);
+    for (const text of (await import("./workbook.js")).workbookText(rest)) yield [text, false];
+    yield ["", true];
   } catch (error) {
     const { code = "", message } = error as NodeJS.ErrnoException;
     const reason = error instanceof EdgeflakeError ? message : (REASONS[code] ?? message);

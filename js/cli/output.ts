@@ -7,7 +7,7 @@ export class ClosedPipe extends Error {}
 process.stdout.on("error", () => {});
 
 /** Writes to standard output, and waits until the reader has taken it. */
-export function print(text: string): Promise<void> {
+export function print(text: string | Uint8Array): Promise<void> {
   return new Promise((resolve, reject) => {
     process.stdout.write(text, (error) => {
       if (!error) resolve();

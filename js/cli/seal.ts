@@ -1,7 +1,7 @@
 import { EdgeflakeError } from "../src/error.js";
-import { FileDecoder } from "../src/inspect/files.js";
 import { type IdType, idType } from "../src/typed.js";
 import { type Command, EXIT, Failure } from "./command.js";
+import { partsOf } from "./input.js";
 import { print } from "./output.js";
 
 const KEYS_HELP = `
@@ -24,16 +24,15 @@ function keysOfEnvironment(): string[] {
 /** Standard input as it arrives, in whole lines. */
 async function* inputLines(): AsyncGenerator<string[]> {
   if (process.stdin.isTTY) console.error("Paste them, then press Ctrl-D.");
-  const decoder = new FileDecoder();
   let rest = "";
-  for await (const bytes of process.stdin) {
+  for await (const [text] of partsOf("-")) {
     // A carriage return at the very end may be the first half of a line's end.
-    const lines = (rest + decoder.decode(bytes, false)).split(/\r\n|\r(?!$)|\n/);
+    const lines = (rest + text).split(/\r\n|\r(?!$)|\n/);
     rest = lines.pop() ?? "";
     if (rest.length > MAX_LINE_LENGTH) throw new Failure(EXIT.failed, "a line is over 16 MB; put one ID on each line");
     yield lines;
   }
-  yield (rest + decoder.decode(new Uint8Array(), true)).split(/\r\n?|\n/);
+  yield rest.split(/\r\n?|\n/);
 }
 
 /** Prints `convert` of each word, or else of each item of standard input. There, lines before the first that `isData` are titles. */

@@ -1,96 +1,44 @@
 // `decode --summary`: counts, repeats and the numbers passed over, in bounded memory.
 
-import { appendFileSync, existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { appendFileSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { isoTime } from "../src/inspect/export.js";
-import {
-  Counts,
-  commonestFirst,
-  identityOf,
-  isIndentedJson,
-  linesText,
-  type Repeat,
-  Repeats,
-} from "../src/inspect/summary.js";
+import type { Search } from "../src/inspect/search.js";
+import { commonestFirst, linesText, type Repeat, repeatsIn } from "../src/inspect/summary.js";
 import type { Passed } from "../src/inspect/tape.js";
-import type { Entry } from "../src/inspect/types.js";
 
-/** Equal IDs fall in one bucket, so one bucket at a time is enough to find every repeat. */
-const BUCKETS = 256;
-const BUCKET_BYTES = 1 << 15;
+/** After so many IDs, their occurrences move to temporary files. They take about 20 MB. */
+const IDS_IN_MEMORY = 1 << 18;
 /** How many repeated IDs, and numbers passed over for each reason, are listed: in JSON, and for people. */
 const MOST_LISTED = { json: 10_000, plain: 100 };
 const LINES_SHOWN = 20;
-/** Enough of the text to show its form. */
-const START_LENGTH = 1000;
-
-/** Every occurrence of an ID, sorted into buckets that overflow into temporary files. */
-class Occurrences {
-  readonly #buckets = Array.from({ length: BUCKETS }, () => ({ bytes: Buffer.allocUnsafe(BUCKET_BYTES), length: 0 }));
-  #folder: string | undefined;
-
-  add(id: string, line: number, group: number): void {
-    let hash = 0;
-    for (let at = 0; at < id.length; at++) hash = (hash * 31 + id.charCodeAt(at)) % 65_521;
-    const [bucket, record] = [this.#buckets[hash % BUCKETS], `${id} ${line} ${group}\n`];
-    if (bucket.length + record.length > BUCKET_BYTES) {
-      appendFileSync(this.#file(hash % BUCKETS), bucket.bytes.subarray(0, bucket.length));
-      bucket.length = 0;
-    }
-    bucket.length += bucket.bytes.write(record, bucket.length, "latin1");
-  }
-
-  *repeats(isOneRecord: boolean): Generator<Repeat> {
-    for (const [index, { bytes, length }] of this.#buckets.entries()) {
-      const spilled = this.#folder && existsSync(this.#file(index)) ? [readFileSync(this.#file(index))] : [];
-      const repeats = new Repeats(isOneRecord);
-      for (const records of [...spilled, bytes.subarray(0, length)]) {
-        for (let at = 0, end = records.indexOf("\n"); end >= 0; at = end + 1, end = records.indexOf("\n", at)) {
-          const [id, line, group] = records.toString("latin1", at, end).split(" ");
-          repeats.add(id, Number(line), Number(group));
-        }
-      }
-      yield* repeats.found.values();
-    }
-  }
-
-  #file(bucket: number): string {
-    if (!this.#folder) {
-      const folder = mkdtempSync(join(tmpdir(), "edgeflake-summary-"));
-      process.once("exit", () => rmSync(folder, { recursive: true, force: true }));
-      process.once("SIGINT", () => process.exit(130));
-      this.#folder = folder;
-    }
-    return join(this.#folder, `${bucket}`);
-  }
-}
 
 const count = (value: number) => value.toLocaleString("en");
 /** Control characters in a file must not reach the terminal. A copy also lets go of the text that it was cut from. */
 export const printable = (input: string) => Buffer.from(input.replace(/\p{C}/gu, "")).toString();
 
 export class Summary {
-  readonly #counts = new Counts();
-  readonly #occurrences = new Occurrences();
   readonly #passed = new Map<string, { reason: string; count: number; numbers: { input: string; line: number }[] }>();
   readonly #isJson: boolean;
   readonly #mostListed: number;
-  #start = "";
+  #ids = 0;
+  #folder: string | undefined;
 
   constructor(isJson: boolean) {
     this.#isJson = isJson;
     this.#mostListed = isJson ? MOST_LISTED.json : MOST_LISTED.plain;
   }
 
-  push(text: string): void {
-    if (this.#start.length < START_LENGTH) this.#start += text;
-  }
-
-  entry(entry: Entry, group: number): void {
-    this.#counts.add(entry);
-    const id = identityOf(entry);
-    if (id !== undefined) this.#occurrences.add(id, entry.line, group);
+  entry(search: Search): void {
+    if (++this.#ids % IDS_IN_MEMORY !== 0) return;
+    if (!this.#folder) {
+      const folder = mkdtempSync(join(tmpdir(), "edgeflake-summary-"));
+      process.once("exit", () => rmSync(folder, { recursive: true, force: true }));
+      process.once("SIGINT", () => process.exit(130));
+      this.#folder = folder;
+    }
+    for (const [name, bucket] of search.takeBuckets()) appendFileSync(join(this.#folder, name), bucket);
   }
 
   passed({ input, line, reason }: Passed): void {
@@ -99,8 +47,8 @@ export class Summary {
     if (passed.count++ < this.#mostListed) passed.numbers.push({ input: printable(input.slice(0, 80)), line });
   }
 
-  text(): string {
-    const facts = this.#facts();
+  text(search: Search): string {
+    const facts = this.#facts(search);
     if (this.#isJson) return `${JSON.stringify(facts)}\n`;
     const { ids, ambiguous, earliest, latest, formats, warnings, nodes, repeated, repeats, passedOver, passed } = facts;
     const listed = (counts: Record<string, number>) =>
@@ -117,7 +65,7 @@ export class Summary {
       `Repeats      ${repeated === 0 ? "none" : `${count(repeated)} ${repeated === 1 ? "ID repeats" : "IDs repeat"}`}`,
       ...repeats.map((repeat) => `  ${repeat.id}  ${count(repeat.count)} times, on ${linesText(repeat, LINES_SHOWN)}`),
       ...more(repeated, repeats.length),
-      nodes.length > 0 && `Nodes        ${this.#counts.onOtherNodes > 0 ? "more than " : ""}${count(nodes.length)}`,
+      nodes.length > 0 && `Nodes        ${search.counts().hasMoreNodes ? "more than " : ""}${count(nodes.length)}`,
       ...shownNodes.map(({ format, node, ids }) => `  ${format}  ${node}  ${count(ids)}`),
       ...more(nodes.length, shownNodes.length),
       `Passed over  ${passedOver === 0 ? "none" : `${count(passedOver)} long ${passedOver === 1 ? "number" : "numbers"}`}`,
@@ -130,29 +78,27 @@ export class Summary {
     return `${lines.filter(Boolean).join("\n")}\n`;
   }
 
-  #facts() {
-    const { ids, ambiguous, earliestUnixMs, latestUnixMs, formats, warnings, nodes } = this.#counts;
+  #facts(search: Search) {
+    const { ids, ambiguous, unixMs, formats, warnings, nodes } = search.counts();
     const earliestOf = (all: Repeat[]) => all.sort((a, b) => a.lines[0] - b.lines[0]).slice(0, this.#mostListed);
     let repeats: Repeat[] = [];
     let repeated = 0;
-    for (const repeat of this.#occurrences.repeats(isIndentedJson(this.#start))) {
-      repeated++;
-      if (repeats.push(repeat) > 2 * this.#mostListed) repeats = earliestOf(repeats);
+    for (const [name, bucket] of search.takeBuckets()) {
+      const found = repeatsIn((this.#folder ? readFileSync(join(this.#folder, name), "latin1") : "") + bucket);
+      repeated += found.length;
+      repeats = earliestOf([...repeats, ...found]);
     }
     const passed = [...this.#passed.values()];
-    const isDated = earliestUnixMs <= latestUnixMs;
     return {
       ids,
       ambiguous,
-      earliest: isDated ? isoTime(earliestUnixMs) : null,
-      latest: isDated ? isoTime(latestUnixMs) : null,
+      earliest: unixMs && isoTime(unixMs[0]),
+      latest: unixMs && isoTime(unixMs[1]),
       formats: Object.fromEntries(commonestFirst(formats)),
       warnings: Object.fromEntries(commonestFirst(warnings)),
       repeated,
-      repeats: earliestOf(repeats),
-      nodes: [...nodes].flatMap(([format, counts]) =>
-        commonestFirst(counts).map(([node, ids]) => ({ format, node, ids })),
-      ),
+      repeats,
+      nodes: nodes.map(([format, node, ids]) => ({ format, node, ids })).sort((a, b) => b.ids - a.ids),
       passedOver: passed.reduce((sum, { count }) => sum + count, 0),
       passed,
     };

@@ -7,3 +7,13 @@ declare module "*.txt" {
   const text: string;
   export default text;
 }
+
+declare module "saxen" {
+  export function decode(text: string): string;
+  export class Parser {
+    on(event: "openTag", hook: (name: string, attributes: () => Record<string, string>) => void): void;
+    on(event: "text", hook: (text: string) => void): void;
+    on(event: "closeTag", hook: () => void): void;
+    write(xml: string): void;
+  }
+}

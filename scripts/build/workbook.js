@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { root } from "../lib/shell.js";
 import { bundle } from "./bundle.js";
 
-const LIBRARIES = ["read-excel-file", "saxen", "fflate"];
+const LIBRARIES = ["numfmt", "saxen", "fflate"];
 
 /** @param {import("esbuild").BuildOptions & { outdir: string }} options */
 export function buildWorkbookReader(options) {

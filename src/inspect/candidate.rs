@@ -1,6 +1,7 @@
 //! What the first stage hands on: things that may be IDs, with all that their own place in the text says.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::damage::Written;
 use super::finding::WarningCode;
@@ -82,7 +83,7 @@ impl Source {
 pub(super) struct Mention {
     pub platform: Platform,
     /// It is named in another cell or field, and not in a title or the same sentence.
-    pub is_aside: bool,
+    pub is_in_record: bool,
 }
 
 /// How far the text vouches for a number.
@@ -130,8 +131,11 @@ pub(super) struct Moment {
 
 /// What the first stage comes upon, in the order of the text.
 pub(super) trait Sink {
-    fn candidate(&mut self, candidate: Candidate);
+    /// In a table with heads, it lies in this column under this head.
+    fn candidate(&mut self, candidate: Candidate, column: Option<(usize, &Arc<str>)>);
     fn moment(&mut self, moment: Moment);
     /// A link has shown this number to be a foreign platform's.
     fn foreign(&mut self, id: u64);
+    /// The piece has ended. It had so many words that are no candidates, and named this platform last.
+    fn end(&mut self, other_words: u64, named: Option<Platform>);
 }

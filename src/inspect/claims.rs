@@ -1,8 +1,8 @@
 //! The layouts that a bare number could belong to, each with the numbers that it could have made by now.
 
+use super::Options;
 use super::format::{Format, Preset};
-use super::options::Options;
-use super::platforms::{CLOCK_ERROR_MS, MONTH_MS, Platform, YEAR_MS, launch_unix_ms};
+use super::platforms::{CLOCK_ERROR_MS, MONTH_MS, Platform, YEAR_MS, is_counted, launch_unix_ms};
 
 /// Each with its score before any evidence, which is higher where its IDs crowd into a narrow range of numbers.
 /// `snowid` is missing because it mints the same IDs as `default`.
@@ -62,6 +62,12 @@ impl Claim {
     #[inline(always)]
     pub fn fits(&self, id: u64) -> bool {
         self.first_id <= id && id < self.future_id
+    }
+
+    /// Whether it fits, or is one of those that the platform counted before it had the layout.
+    #[inline(always)]
+    pub fn could_have(&self, id: u64) -> bool {
+        self.fits(id) || self.preset.is_some_and(|preset| is_counted(preset, id))
     }
 
     #[inline(always)]

@@ -20,6 +20,26 @@ pub(super) enum Written {
 }
 
 impl Written {
+    #[inline]
+    pub fn is_damaged(self) -> bool {
+        !matches!(self, Self::Digits | Self::Code)
+    }
+
+    /// A number that a host can keep for it, which is 0 for no damage.
+    pub fn to_byte(self) -> u8 {
+        match self {
+            Self::Digits | Self::Code => 0,
+            Self::Rounded => 1,
+            Self::Float => 2,
+            Self::Scientific { last_place } => 3 + last_place,
+        }
+    }
+
+    pub fn from_byte(byte: u8) -> Self {
+        let scientific = || Self::Scientific { last_place: (byte - 3).min(19) };
+        [Self::Digits, Self::Rounded, Self::Float].get(usize::from(byte)).copied().unwrap_or_else(scientific)
+    }
+
     /// The ID with a sequence of 0 where that is lost. `None` where its machine is lost too.
     #[inline(always)]
     pub fn surviving_bits(self, id: u64) -> Option<u64> {

@@ -25,6 +25,12 @@ pub struct Hit {
     pub warnings: Vec<Warning>,
     /// The least and greatest time of the best reading, where damage has left no more.
     pub unix_ms_range: Option<[u64; 2]>,
+    /// As [`Finding::is_ambiguous`]. For a number that is passed over: it could be guessed all the same.
+    pub is_guess: bool,
+    /// Where the first reading was ranked, before a person picked it for this ID.
+    pub picked_from: usize,
+    /// How the number was written, where that has damaged it. [`Hit::of`] takes it back.
+    pub damage: u8,
     pub(super) passed: Option<Reason>,
 }
 
@@ -34,11 +40,15 @@ impl Hit {
         self.passed.map(|reason| reason as usize)
     }
 
+    pub(super) fn has(&self, code: WarningCode) -> bool {
+        self.warnings.iter().any(|warning| warning.code == code)
+    }
+
     #[inline]
     pub(super) fn clear(&mut self) {
         self.readings.clear();
         self.warnings.clear();
-        (self.unix_ms_range, self.passed) = (None, None);
+        (self.unix_ms_range, self.passed, self.is_guess, self.picked_from, self.damage) = (None, None, false, 0, 0);
     }
 
     #[inline]
@@ -73,9 +83,9 @@ impl<'a> Finding<'a> {
         self.input.rsplit_once('_').filter(|_| self.hit.has_prefix).map(|(prefix, _)| prefix)
     }
 
-    /// Whether the text leaves the format open, so that the first reading is only the best guess.
+    /// Whether the text leaves the format open, so that the first reading is only the best guess, even if there is no other.
     pub fn is_ambiguous(&self) -> bool {
-        self.hit.readings.len() > 1
+        self.hit.is_guess
     }
 
     /// The readings, best first. There are none for a short link, a sealed ID or an invalid one.

@@ -56,7 +56,8 @@ pub(super) enum Wide {
     PushId,
 }
 
-const PRESETS: [Preset; 12] = {
+pub(super) const PRESET_COUNT: usize = 12;
+const PRESETS: [Preset; PRESET_COUNT] = {
     use Preset::*;
     [Default, Snowid, Safe53, Twitter, Discord, Instagram, Mastodon, Sonyflake, Sonyflake2, Tsid, Linkedin, Tiktok]
 };

@@ -2,7 +2,7 @@
 //!
 //! The text can be anything that people paste: links, mentions, logs, JSON or CSV. Where it shows the platform, an ID
 //! gets one [`Reading`]. Elsewhere it gets the plausible ones, best first. The numbers of one column, key or field are
-//! judged together, and those that are scattered like random ones are left alone.
+//! judged together, and in a table or a log they get a date only if something supports it.
 //!
 //! ```
 //! use edgeflake::inspect::Inspector;
@@ -18,6 +18,8 @@
 //! Which text counts as an ID, the order of readings and the wording of reasons may improve between releases.
 
 // The stages, in their order. Each uses only those before it.
+mod table;
+
 mod find;
 
 mod evidence;
@@ -31,8 +33,13 @@ mod scanner;
 #[doc(hidden)]
 pub mod stream;
 
+// What the page and the CLI make of their results.
+#[doc(hidden)]
+pub mod annotate;
 #[doc(hidden)]
 pub mod epoch;
+#[doc(hidden)]
+pub mod summary;
 
 // What they know, and what they hand on.
 mod alphabet;
@@ -42,7 +49,7 @@ mod claims;
 mod damage;
 mod finding;
 mod format;
-mod options;
+mod key;
 mod platforms;
 mod reading;
 mod reason;
@@ -53,12 +60,20 @@ pub use format::Format;
 pub use reading::{Part, Reading};
 pub use scanner::Scanner;
 
-use self::options::Options;
 use self::stream::{HORIZON_BYTES, Stream};
 use crate::{Clock, Error, Layout, SystemClock, error};
 
 /// The longest text that [`Inspector::inspect`] takes: 50 MB. A [`Scanner`] has no limit.
 pub const MAX_TEXT_BYTES: usize = 50 << 20;
+
+/// What the caller has settled, for every stage.
+#[derive(Clone, Debug)]
+struct Options {
+    format: Option<Format>,
+    /// A layout, or nothing.
+    prefer: Option<Format>,
+    now_unix_ms: u64,
+}
 
 /// The options of a search for IDs.
 ///

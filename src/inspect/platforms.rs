@@ -116,6 +116,8 @@ impl LowBits {
     }
 }
 
+/// The score of a small sequence. A [`habit`] below it is no evidence.
+pub(super) const COUNTER: u32 = 4;
 /// From this score on, a [`habit`] points to one platform, and not just to some counter.
 pub(super) const TYPICAL: u32 = 7;
 
@@ -137,13 +139,20 @@ pub(super) fn habit(preset: Preset, id: u64) -> (u32, Reason) {
         Preset::Discord if low.is_at_discord() => (2, Reason::DiscordWorker),
         Preset::Twitter if low.is_at_x() && sequence < 256 => (8, Reason::XBits),
         Preset::Twitter if is_early_tweet && matches!(site, 1 | 4) => (TYPICAL + u32::from(machine > 0), Reason::XBits),
-        Preset::Twitter | Preset::Default | Preset::Linkedin if low.counts() => (4, Reason::Counter),
+        Preset::Twitter | Preset::Default | Preset::Linkedin if low.counts() => (COUNTER, Reason::Counter),
         Preset::Twitter if low.is_at_x() => (2, Reason::XDatacenter),
-        Preset::Safe53 if id & 0xff < 16 => (4, Reason::Counter),
+        Preset::Safe53 if id & 0xff < 16 => (COUNTER, Reason::Counter),
         Preset::Sonyflake | Preset::Sonyflake2 if id >> 16 & 0xff == 0 => (6, Reason::FirstOfTick),
+        // Measured on public exports: four bits are nearly always zero, and the machine in the last eight never is.
+        Preset::Tiktok if id & 0x30c0 == 0 && id & 0xff != 0 && !low.counts() => (COUNTER, Reason::TiktokBits),
         Preset::Instagram if GRAPH_IDS.contains(&id) => (5, Reason::GraphId),
         _ => (0, Reason::Possible),
     }
+}
+
+/// Whether the number ends as the IDs of X, Discord or a quiet generator do.
+pub(super) fn has_habit(id: u64) -> bool {
+    habit(Preset::Twitter, id).0.max(habit(Preset::Discord, id).0) >= COUNTER
 }
 
 /// Whether the low bits, whose [`habit`] is given, tell against a layout. A deployment of one's own can have any node.
@@ -152,6 +161,7 @@ pub(super) fn misfit(preset: Preset, id: u64, habit: u32) -> bool {
     match preset {
         Preset::Discord | Preset::Linkedin => habit == 0,
         Preset::Twitter => habit < TYPICAL && !LowBits::of(id).is_at_x(),
+        Preset::Tiktok => false,
         _ => has_random_low_bits(preset) && LowBits::of(id).counts(),
     }
 }

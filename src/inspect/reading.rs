@@ -2,7 +2,7 @@ use super::format::{Format, Kind, Preset, Wide};
 use super::platforms;
 use super::reason::Reason;
 use super::wide::{self, Bits};
-use crate::Id;
+use crate::{FieldKind, Id};
 
 /// What an ID holds, if it is of one [`Format`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,6 +27,8 @@ pub struct Part<'a> {
     bits: u32,
     value: u128,
     intact: bool,
+    /// It tells one generator from another.
+    pub(super) is_of_node: bool,
 }
 
 impl<'a> Part<'a> {
@@ -120,6 +122,8 @@ impl Reading {
             bits: field.bits(),
             value: (self.low >> field.shift() & field.max()).into(),
             intact: field.shift() >= u32::from(self.lost_bits),
+            // The presets call the bits whose meaning is unknown `rest`.
+            is_of_node: field.kind() == FieldKind::Identity && field.name() != "rest",
         });
         let of_wide = self.format.wide().map_or(&[][..], |format| wide::fields(format, self.bits()));
         of_layout.chain(of_wide.iter().map(|&(name, bits, shift)| Part {
@@ -127,6 +131,7 @@ impl Reading {
             bits: bits.into(),
             value: wide::field(self.wide_bits(), bits, shift),
             intact: true,
+            is_of_node: wide::NODE_FIELDS.contains(&name),
         }))
     }
 

@@ -31,12 +31,14 @@ reasons! {
     LastWeek => "It would have been made within the last week.",
     Recent => "The newest ID of its column or field would have been made within the last week.",
     Mention => "The text before it mentions this platform.",
+    Record => "Its record names this platform, or links to it.",
     Siblings => "Other IDs in the text are of this layout.",
     Group => "The low bits of the IDs in its column or field suit this layout.",
     DiscordBits => "Its worker and sequence are typical of Discord.",
     DiscordWorker => "Its date is possible, and its worker is one of Discord's.",
     XBits => "Its datacenter and sequence are typical of X.",
     XDatacenter => "Its date is possible, and its datacenter is one of X's.",
+    TiktokBits => "Its lowest bits are typical of TikTok.",
     Counter => "Its date is possible, and its lowest bits look like a counter.",
     FirstOfTick => "Its date is possible, and it is the first ID of its tick.",
     GraphId => "It lies among the numbers that Instagram gives to comments and accounts.",
@@ -62,6 +64,7 @@ reasons! {
 
     // Why a number is passed over.
     Scattered => "The numbers of its column or field are scattered like random ones.",
+    NoEvidence => "Its date would be possible, but no link, key, title, time or pattern of bits supports one.",
     NoLayout => "No known layout gives it a plausible date.",
     Foreign => "It belongs to a platform whose numbers hold no known time.",
     Negative => "It is negative.",

@@ -61,7 +61,7 @@ impl Scanner {
     fn read<'a>(&mut self, text: &'a str, is_last: bool, report: &mut dyn FnMut(Finding<'a>)) {
         loop {
             let (read_to, start) = (self.read_to, self.start);
-            let rest = text.get((read_to - start) as usize..).unwrap_or_default();
+            let rest = text.as_bytes().get((read_to - start) as usize..).unwrap_or_default();
             let len = self.stream.read_piece(rest, is_last, &mut |offset| read_to + offset as u64);
             self.read_to += len as u64;
             while let Some(found) = self.stream.take() {

@@ -19,6 +19,8 @@ const VARIANT: Field = ("variant", 2, 62);
 const CLOCK: Field = ("clock_seq", 14, 48);
 const NODE: Field = ("node", 48, 0);
 
+pub(super) const NODE_FIELDS: [&str; 5] = ["node", "machine", "process", "fingerprint", "clock"];
+
 /// A CUID is four numbers in base 36. Each is given the bits that its digits can fill.
 const CUID_FIELDS: [Field; 4] = [("time", 42, 84), ("counter", 21, 63), ("fingerprint", 21, 42), ("random", 42, 0)];
 const CUID_DIGITS: [u32; 4] = [8, 4, 4, 8];
@@ -58,6 +60,18 @@ pub(super) fn shape(format: Wide) -> &'static str {
         Wide::Xid => "An xid has 20 characters of 0-9 and a-v, and ends in 0 or g.",
         Wide::Cuid => "A CUID has c and 24 characters of 0-9 and a-z. A Cuid2 holds no time.",
         Wide::PushId => "A push ID has 20 characters of 0-9, A-Z, a-z, - and _, and begins with -.",
+    }
+}
+
+/// An ID of the format cannot be older. ULIDs and UUIDs are also made for older rows.
+pub(super) fn first_year(format: Wide) -> u64 {
+    match format {
+        Wide::Ulid | Wide::Uuid | Wide::TypeId => 1990,
+        Wide::ObjectId => 2008,
+        Wide::Xid => 2010,
+        Wide::Cuid | Wide::PushId => 2012,
+        Wide::Ksuid => 2014,
+        Wide::Tid => 2022,
     }
 }
 

@@ -94,7 +94,7 @@ test("decode reads every encoding, from a file and from standard input, as the l
   for (const [name, bytes] of Object.entries(SHEETS)) {
     assert.deepEqual(JSON.parse(edgeflake(["decode", "--json", "--file", file(bytes)]).stdout), expected, name);
   }
-  assert.deepEqual(JSON.parse(edgeflake(["decode", "--json"], SHEETS["UTF-16LE"]).stdout), expected);
+  assert.deepEqual(JSON.parse(edgeflake(["decode", "--json"], SHEETS["UTF-16LE with a BOM"]).stdout), expected);
 });
 
 test("characters and IDs survive the ends of the parts that a file is read in", () => {

@@ -104,6 +104,10 @@ test("a binary file gets a message that says what to do", () => {
   assert.throws(() => inspect(WORKBOOK.toString()), refusal("INVALID_ARGUMENT", /xlsx/));
   const noise = Uint8Array.from({ length: 5000 }, () => random(256));
   assert.throws(() => inspect(noise), refusal("INVALID_ARGUMENT", /binary file.*CSV/));
+  assert.throws(
+    () => inspect(Buffer.from(DISCORD, "utf16le")),
+    refusal("INVALID_ARGUMENT", /without a byte order mark/),
+  );
 });
 
 test("50 MB is read, and more is refused, counted in bytes", () => {

@@ -16,7 +16,6 @@ export function edgeflake(args, input = "", ...nodeFlags) {
 }
 
 const SHEET = `Größen\r\n\r\ntweet_id;name;preis\r\n${TWEET};José;${DISCORD} €\r\n;;\r\n1,58584E+18;Zoë;2\r\n`;
-const utf16 = Buffer.from(SHEET, "utf16le");
 
 /** One sheet, as different programs save it. */
 export const SHEETS = {
@@ -24,8 +23,6 @@ export const SHEETS = {
   "UTF-8 with a BOM": Buffer.from(`\ufeff${SHEET}`),
   "UTF-16LE with a BOM": Buffer.from(`\ufeff${SHEET}`, "utf16le"),
   "UTF-16BE with a BOM": Buffer.from(`\ufeff${SHEET}`, "utf16le").swap16(),
-  "UTF-16LE": utf16,
-  "UTF-16BE": Buffer.from(utf16).swap16(),
   "Windows-1252": Buffer.from(SHEET.replace("€", "\x80"), "latin1"),
   "tabs and LF": Buffer.from(SHEET.replaceAll(";", "\t").replaceAll("\r", "")),
   "CR alone": Buffer.from(SHEET.replaceAll("\n", "")),

@@ -1,6 +1,7 @@
 // What the CLI says of a whole log or sheet: `--summary`, `--annotate` and workbooks.
 
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { deflateRawSync } from "node:zlib";
@@ -93,6 +94,73 @@ test("every row of a long table gets its own ID's time", () => {
   assert.ok(rows.every((row, second) => printed[second + 1].startsWith(`${row},${time(second)},default,`)));
 });
 
+test("a row whose cell holds a line break is one record, so its ID and its link are no repeat", () => {
+  const row = (id) => `${id};"one\ntwo";https://x.com/a/status/${id}`;
+  const table = ["tweet_id;text;url", row(TWEET), row("1440715691217219587")];
+  assert.equal(summaryOf(table.join("\n")).repeated, 0);
+  assert.deepEqual(summaryOf([...table, row(TWEET)].join("\n")).repeats, [{ id: TWEET, count: 2, lines: [2, 6] }]);
+});
+
+test("numbers that nothing speaks for are passed over with the reason, and a format reads them", () => {
+  const ids = ["601782299374362324", "618617207970500549", "726768103359231513", "842441244473264082"];
+  const table = `id,name,price\n${ids.map((id) => `${id},A room,80`).join("\n")}`;
+  const { ids: found, passed } = summaryOf(table);
+  assert.deepEqual([found, passed[0].count], [0, 4]);
+  assert.match(passed[0].reason, /no link, key, title, time or pattern of bits/);
+  assert.equal(summaryOf(table, "--format", "instagram").ids, 4);
+});
+
+test("the added heads go on the row of heads, whatever title stands above it", () => {
+  for (const title of [
+    `Replies to https://x.com/a/status/${TWEET};;;`,
+    "Project;Election study;Owner;A. Example",
+    "sep=;",
+  ]) {
+    const [first, heads, row] = decoded(`${title}\nnr;tweet;text;likes\n1;${TWEET};hi;2\n`, "--annotate").split("\n");
+    assert.deepEqual(
+      [first, heads, row],
+      [
+        title,
+        "nr;tweet;text;likes;tweet_time;tweet_format;tweet_note",
+        `1;${TWEET};hi;2;2022-10-28T03:49:11.734Z;twitter;`,
+      ],
+    );
+  }
+  assert.match(
+    decoded(`author,text\nann,hello\nbob,<@${DISCORD}>\n`, "--annotate"),
+    /^author,text,text_time,.*\nann,hello,,,\n/,
+  );
+});
+
+test("a decimal comma in a single column parts no cell, and quotes hide no formula", () => {
+  assert.match(decoded("tweet_id\n1,58584E+18\n", "--annotate"), /^tweet_id,tweet_id_time,.*\n"1,58584E\+18",2022-/);
+  const rows = decoded(`id,a,b,c\n${TWEET},""=1+1,"@a, b","""=1"\n`, "--annotate").split("\n");
+  assert.ok(rows[1].startsWith(`${TWEET},'=1+1,"'@a, b","""=1",2022-`), rows[1]);
+});
+
+test("an annotated table keeps its bytes, whatever their encoding and however they arrive", () => {
+  const row = Buffer.concat([Buffer.from(`${TWEET};René;`), Buffer.from("Zo\xeb \x80", "latin1")]);
+  const table = Buffer.concat([
+    Buffer.from("tweet_id;a;b\n"),
+    ...Array(4000)
+      .fill([row, Buffer.from("\n")])
+      .flat(),
+  ]);
+  const { stdout } = spawnSync(process.execPath, [CLI, "decode", "--annotate"], { input: table });
+  const rows = stdout.toString("latin1").split("\n").slice(1, -1);
+  assert.deepEqual(rows, Array(4000).fill(`${row.toString("latin1")};2022-10-28T03:49:11.734Z;twitter;`));
+  const utf16 = Buffer.from(`\ufefftweet_id\tname\r\n${TWEET}\tZoë\r\n`, "utf16le");
+  assert.match(decoded(utf16, "--annotate"), /^\ufefftweet_id\tname\ttweet_id_time.*\r\n\d+\tZoë\t2022-/);
+});
+
+test("a row longer than the text that is read at once keeps its cells", () => {
+  const row = `"${"word, é\n".repeat(30_000)}",${TWEET}`;
+  const [heads, annotated] = decoded(`text,tweet_id\r\n${row}\r\n`, "--annotate").split("\r\n");
+  assert.deepEqual([heads.split(",").length, annotated === `${row},2022-10-28T03:49:11.734Z,twitter,`], [5, true]);
+  const [{ line, ambiguous }] = JSON.parse(decoded(`text,tweet_id\n${row}`, "--json"));
+  assert.deepEqual([line, ambiguous], [30_002, false]);
+});
+
 test("the line of a log becomes one cell of an annotated table", () => {
   assert.equal(
     decoded(`started\nWARN <@${DISCORD}> said "a, b"\n`, "--annotate").split("\n")[1],
@@ -137,6 +205,37 @@ test("each sheet of a workbook is annotated under its own heads", () => {
   ]);
 });
 
+test("an annotated workbook has the values that its sheet shows", () => {
+  const cells = [
+    { number: "0.38541666666666669", style: 1 },
+    { number: "7.0000000000000007E-2", style: 2 },
+    { number: "#DIV/0!", type: "e" },
+    { number: "44862.5", style: 3 },
+    { number: "44862", style: 4 },
+    { number: "0.30000000000000004" },
+  ];
+  const [, row] = decoded(
+    workbook([
+      [
+        ["tweet_id", ..."abcdef"],
+        [TWEET, ...cells],
+      ],
+    ]),
+    "--annotate",
+  ).split("\n");
+  assert.deepEqual(row.split(",").slice(1, 7), ["9:15", "7%", "#DIV/0!", "2022-10-28 12:00:00", "28.10.2022", "0.3"]);
+});
+
+test("a workbook of 200,000 rows is read in a heap that an object for each cell would overflow", () => {
+  const rows = `<row><c t="s"><v>4</v></c>${"<c><v>12</v></c>".repeat(3)}</row>`.repeat(200_000);
+  const { stdout } = edgeflake(
+    ["decode", "--summary"],
+    workbook([[["tweet_id", "a", "b", "c"], [TWEET]]], rows),
+    "--max-old-space-size=64",
+  );
+  assert.match(stdout, /^IDs +200,001\n/);
+});
+
 test("a number that a workbook stores with 15 digits keeps its exact time", () => {
   const sheet = workbook([[["tweet_id"], [{ number: "1.44071569121721E+18" }]]]);
   assert.match(
@@ -161,7 +260,7 @@ test("a workbook past a limit, or a damaged one, is refused with the cause", () 
   for (const [bytes, cause] of [
     [overstated, /unpacks to more than the limit of 100 MB/],
     [understated, /unpacks to more than the limit of 100 MB/],
-    [workbook([[["id"]]], '<row r="1048576"><c r="XFD1048576"><v>1</v></c></row>'), /limit of 20 million cells/],
+    [workbook([[["a".repeat(1 << 15)]]], '<row><c t="s"><v>0</v></c></row>'.repeat(4000)), /more text than the limit/],
     [Buffer.from(TWEETS).fill(0xff, 70, 120), /workbook is damaged/],
   ]) {
     const { status, stderr } = edgeflake(["decode"], bytes);

@@ -5,12 +5,17 @@ import { strToU8, zipSync } from "fflate";
 const MAIN = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"';
 const RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
 
-/** Each sheet is a list of rows. A cell is text, `{ number }` with the digits to store, or null. */
+/** By index: general, a time, a percentage, the reader's own date and time, and a day in German. */
+const STYLES = `<numFmts><numFmt numFmtId="164" formatCode="dd&quot;.&quot;mm&quot;.&quot;yyyy"/></numFmts>
+<cellStyleXfs><xf numFmtId="9"/></cellStyleXfs><cellXfs>${[0, 20, 9, 22, 164].map((id) => `<xf numFmtId="${id}"/>`).join("")}</cellXfs>`;
+
+/** Each sheet is a list of rows. A cell is text, `{ number, style, type }` with the value to store, or null. */
 export function workbook(sheets, padding = "") {
   const strings = [];
   const cell = (value, place) => {
     if (value === null) return "";
-    if (value.number) return `<c r="${place}"><v>${value.number}</v></c>`;
+    if (value.number)
+      return `<c r="${place}" s="${value.style ?? 0}" t="${value.type ?? "n"}"><v>${value.number}</v></c>`;
     return `<c r="${place}" t="s"><v>${strings.push(value.replaceAll("&", "&amp;").replaceAll("<", "&lt;")) - 1}</v></c>`;
   };
   const row = (cells, at) =>
@@ -25,6 +30,7 @@ export function workbook(sheets, padding = "") {
       ]),
     ),
     "xl/sharedStrings.xml": `<sst ${MAIN}>${strings.map((text) => `<si><t>${text}</t></si>`).join("")}</sst>`,
+    "xl/styles.xml": `<styleSheet ${MAIN}>${STYLES}</styleSheet>`,
     "xl/workbook.xml": `<workbook ${MAIN} xmlns:r="${RELATIONS}"><sheets>${each(
       (nth) => `<sheet name="Sheet${nth}" sheetId="${nth}" r:id="rId${nth}"/>`,
     )}</sheets></workbook>`,

@@ -30,7 +30,7 @@ fn other_spellings_of_64_bits_are_recognised() {
         ("271065ac1020007", "? {D}"),
         ("saved 0AWE5HZP3SKTK", "tsid 392311864492347219"),
         ("0awe5hzp3sktk", "tsid 392311864492347219"),
-        ("CAb3dEf9h-_", "instagram 2313686723839008703"),
+        ("CAb3dEf9h-_", "? 2313686723839008703"),
         ("shortcode: CAAAAAAAAAb", "instagram post 2305843009213693979"),
     ]);
 }
@@ -52,7 +52,11 @@ fn wider_formats_give_their_time_and_canonical_text() {
         ),
         ("C232AB00941411ECB3C89F6BDECED846", "uuid c232ab00-9414-11ec-b3c8-9f6bdeced846", "2022-02-22T19:22:22.000Z"),
         ("x 017F22E279B07CC398C4DC0C0C07398F", "uuid 017f22e2-79b0-7cc3-98c4-dc0c0c07398f", "2022-02-22T19:22:22.000Z"),
-        (r#"{"$oid":"00000001AABBCCDDEEFF0011"}"#, "objectid 00000001aabbccddeeff0011", "1970-01-01T00:00:01.000Z"),
+        (
+            r#"{"$oid":"00000001AABBCCDDEEFF0011"}"#,
+            "objectid 00000001aabbccddeeff0011 IMPLAUSIBLE",
+            "1970-01-01T00:00:01.000Z",
+        ),
         ("doc 5e0be100aabbccddeeff0011", "objectid 5e0be100aabbccddeeff0011", "2020-01-01T00:00:00.000Z"),
         ("evt_0ujzPyRiIAffKhBux4PvQdDqMHY", "ksuid 0ujzPyRiIAffKhBux4PvQdDqMHY", "2017-10-10T04:46:20.000Z"),
         ("rev 3jzfcijpj2z2a", "tid 3jzfcijpj2z2a", "2023-06-30T15:03:01.887Z"),

@@ -2,32 +2,6 @@
 
 use super::*;
 
-/// The format of each first reading, or `-` where that has no time.
-fn firsts(inspector: Inspector, text: &str) -> String {
-    let findings = inspector.inspect(text).unwrap();
-    let bests = findings.iter().filter_map(|finding| finding.readings().first());
-    bests.map(|best| best.unix_ms().map_or("-", |_| best.format().name())).collect::<Vec<_>>().join(" ")
-}
-
-#[track_caller]
-fn check_firsts(text: &str, expected: &str) {
-    assert_eq!(firsts(inspector(), text), expected, "{text}");
-}
-
-/// A tweet from before X moved to the datacenters that tell its IDs from Discord's.
-fn early_tweet(time: &str) -> u64 {
-    id_at("twitter", time, 1 << 17)
-}
-
-fn late_tweet(time: &str) -> u64 {
-    id_at("twitter", time, 11 << 17 | 3 << 12 | 1)
-}
-
-/// Numbers of 63 bits with no pattern.
-fn scattered(count: u64) -> impl Iterator<Item = u64> {
-    (1..=count).map(|nth| nth.wrapping_mul(0x9e37_79b9_7f4a_7c15)).map(|n| (n ^ n >> 29).wrapping_mul(n | 1) >> 1)
-}
-
 #[test]
 fn a_time_in_the_same_record_settles_the_platform() {
     let id = early_tweet("2013-02-03T04:05:06Z");

@@ -1,6 +1,7 @@
 // What people open a log or a sheet to learn, and whether their choices hold.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { compose } from "edgeflake";
 import { idType } from "edgeflake/typed";
 import { DISCORD, TWEET } from "../inspect/support.js";
@@ -190,15 +191,59 @@ pageTest("the rows of an export can be matched to a sheet whose cells hold line 
     ["row", "2", "4"],
   );
   const added = [
-    "tweet_id_time,tweet_id_format,tweet_id_note",
-    "2022-10-28T03:49:11.734Z,twitter,",
-    ",,",
-    "2021-09-22T16:32:42.646Z,twitter,",
+    "tweet_id_time,tweet_id_local_time,tweet_id_format,tweet_id_note",
+    "2022-10-28T03:49:11.734Z,2022-10-28T05:49:11.734+02:00,twitter,",
+    ",,,",
+    "2021-09-22T16:32:42.646Z,2021-09-22T18:32:42.646+02:00,twitter,",
   ];
   assert.equal(
     (await download(page, "Export my table with times")).trim(),
     rows.map((row, at) => `${row},${added[at]}`).join("\n"),
   );
+});
+
+pageTest(
+  "the export of a table has the rows, order and zone of the screen, under the file's own name",
+  async (page) => {
+    const rows = [`${TWEET}\tZo\xeb`, "\tnobody", "1,44072E+18\tBo", "1138705241078013952\tAl"];
+    const buffer = Buffer.from(`Our tweets\t\ntweet_id\tname\n${rows.join("\n")}`, "latin1");
+    await page.setInputFiles("#file", { name: "posts.txt", mimeType: "text/plain", buffer });
+    await shows(page, ".listing", "3 IDs");
+    const saved = async () => {
+      const [file] = await Promise.all([page.waitForEvent("download"), press(page, "Export my table with times")]);
+      assert.equal(file.suggestedFilename(), "posts-with-times.tsv");
+      return readFileSync(await file.path(), "latin1")
+        .trimEnd()
+        .split("\n")
+        .map((row) => row.split("\t"));
+    };
+    await press(page, "Time");
+    const sorted = await saved();
+    assert.deepEqual(
+      sorted.map((cells) => cells[1]),
+      ["", "name", "Al", "Bo", "Zo\xeb", "nobody"],
+    );
+    assert.deepEqual(sorted[1].slice(2, 4), ["tweet_id_time", "tweet_id_local_time"]);
+    assert.deepEqual(sorted[4].slice(2, 4), ["2022-10-28T03:49:11.734Z", "2022-10-28T05:49:11.734+02:00"]);
+    await page.selectOption("#filter-only", "damaged");
+    assert.deepEqual(
+      (await saved()).map((cells) => cells[1]),
+      ["", "name", "Bo"],
+    );
+  },
+);
+
+pageTest("numbers that nothing speaks for get no date until one click reads them anyway", async (page) => {
+  const ids = ["601782299374362324", "618617207970500549", "726768103359231513", "842441244473264082"];
+  await page.fill("textarea", `listing,name,price\n${ids.map((id) => `${id},A room,80`).join("\n")}`);
+  await shows(page, "#results", "No IDs found", "4 numbers have no date");
+  await press(page, "Read them anyway");
+  await shows(page, "#results", "4 IDs are ambiguous", "their dates may be false");
+  await reopen(page);
+  await shows(page, "#filter-key", "listing (4)");
+  assert.match(await download(page, "Export my table with times"), /,80,2013-12-02T[^,]+,[^,]+,instagram,guess\n/);
+  await press(page, "Undo");
+  await shows(page, "#results", "No IDs found");
 });
 
 pageTest("a picked reading holds in the link, the row and the export", async (page) => {

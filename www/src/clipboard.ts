@@ -1,7 +1,7 @@
 import { button, byId, h } from "./dom.js";
 
 const TOAST_MS = 3000;
-let toastTimer: number | undefined;
+let toastTimer: ReturnType<typeof setTimeout> | undefined;
 
 export function toast(message: string): void {
   const element = byId("toast");

@@ -1,6 +1,6 @@
 //! One ID laid out bit by bit, and what damage has left of it.
 
-use edgeflake::inspect::Inspector;
+use edgeflake::inspect::stream::Hit;
 use edgeflake_bridge::{Thrown, to_js};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
@@ -12,7 +12,6 @@ struct Anatomy<'a> {
     base62: Option<String>,
     hex: Option<String>,
     unix_ms_range: Option<[f64; 2]>,
-    warnings: Vec<(&'a str, &'a str)>,
 }
 
 #[derive(Serialize)]
@@ -23,14 +22,12 @@ struct Part<'a> {
     intact: bool,
 }
 
-/// The parts of the ID that `text` holds, read as `format`, or null where it holds none.
+/// The parts of an ID in its canonical text, or null where it is none. `damage` is as the tape gave it.
 #[wasm_bindgen]
-pub fn anatomy(text: &str, format: &str, now_unix_ms: f64) -> Result<JsValue, Thrown> {
-    let mut stream = Inspector::new().format(format.parse()?).now_unix_ms(now_unix_ms as u64).stream();
-    stream.read_piece(text, true, &mut |_| 0);
-    stream.decide();
-    let hit = stream.take().map(|found| &*found.hit);
-    let anatomy = hit.and_then(|hit| Some((hit, hit.readings.first()?))).map(|(hit, reading)| {
+pub fn anatomy(id: &str, format: &str, damage: u8) -> Result<JsValue, Thrown> {
+    let hit = Hit::of(id, format.parse()?, damage);
+    let anatomy = hit.as_ref().map(|hit| {
+        let (reading, number) = (&hit.readings[0], hit.readings[0].to_id().filter(|_| damage == 0));
         let parts = reading.fields().map(|part| Part {
             name: part.name(),
             binary: (0..part.bits()).rev().map(|bit| if part.value() >> bit & 1 == 1 { '1' } else { '0' }).collect(),
@@ -39,10 +36,9 @@ pub fn anatomy(text: &str, format: &str, now_unix_ms: f64) -> Result<JsValue, Th
         });
         Anatomy {
             parts: parts.collect(),
-            base62: reading.to_id().map(|id| id.to_base62().to_string()),
-            hex: reading.to_id().map(|id| format!("{:#018x}", u128::from(id.get()))),
+            base62: number.map(|id| id.to_base62().to_string()),
+            hex: number.map(|id| format!("{:#018x}", u128::from(id.get()))),
             unix_ms_range: hit.unix_ms_range.map(|range| range.map(|unix_ms| unix_ms as f64)),
-            warnings: hit.warnings.iter().map(|warning| (warning.code().as_str(), warning.message())).collect(),
         }
     });
     Ok(to_js(&anatomy))

@@ -2,6 +2,7 @@
 //! type and range before it comes here.
 
 pub mod anatomy;
+pub mod annotation;
 pub mod layouts;
 pub mod search;
-mod tape;
+pub mod tape;

@@ -2,8 +2,10 @@
 
 use edgeflake::inspect::Inspector;
 use edgeflake::inspect::stream::{REASONS, Stream};
-use edgeflake_bridge::{Thrown, to_js};
+use edgeflake::inspect::summary::{self, Summary};
+use edgeflake_bridge::{Thrown, from_js, to_js};
 use js_sys::Float64Array;
+use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
 use crate::tape::Tape;
@@ -11,54 +13,67 @@ use crate::tape::Tape;
 /// In numbers on the tape, with every layout's reading and two layouts of 64 fields.
 const LONGEST_RESULT: usize = 512;
 
+/// `SearchOptions` in `search.ts`.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Options {
+    format: Option<String>,
+    prefer: Option<String>,
+    pick: Option<String>,
+    own_picks: Option<Vec<(u64, String)>>,
+    guesses_anyway: Option<bool>,
+    now_unix_ms: u64,
+}
+
+pub(crate) fn stream(options: JsValue) -> Result<Stream, Thrown> {
+    let options: Options = from_js(options).unwrap_throw();
+    let mut inspector = Inspector::new().now_unix_ms(options.now_unix_ms);
+    if let Some(format) = options.format {
+        inspector = inspector.format(format.parse()?);
+    }
+    if let Some(prefer) = options.prefer {
+        inspector = inspector.prefer(prefer.parse()?);
+    }
+    let mut stream = inspector.stream();
+    stream.pick = options.pick.map(|pick| pick.parse::<edgeflake::Layout>()).transpose()?.map(Into::into);
+    let own_picks = options.own_picks.into_iter().flatten();
+    stream.own_picks = own_picks.filter_map(|(index, format)| Some((index, format.parse().ok()?))).collect();
+    stream.guesses_anyway = options.guesses_anyway.unwrap_or(false);
+    Ok(stream)
+}
+
 /// The words for the reasons on a tape.
 #[wasm_bindgen]
-pub fn reasons() -> Result<JsValue, Thrown> {
-    Ok(to_js(REASONS))
+pub fn reasons() -> JsValue {
+    to_js(REASONS)
 }
 
 #[wasm_bindgen]
 pub struct Search {
     stream: Stream,
     tape: Tape,
-    tells_passed: bool,
+    summary: Option<Summary>,
     units_read: u64,
 }
 
 #[wasm_bindgen]
 impl Search {
-    /// `pick` goes first for every ambiguous number. With `tells_passed`, the numbers passed over are results too.
+    /// With `summarises`, the numbers passed over are results too, and each result has its details.
     #[wasm_bindgen(constructor)]
-    pub fn new(
-        format: Option<String>,
-        prefer: Option<String>,
-        pick: Option<String>,
-        now_unix_ms: f64,
-        tells_passed: bool,
-    ) -> Result<Self, Thrown> {
-        let mut inspector = Inspector::new().now_unix_ms(now_unix_ms as u64);
-        if let Some(format) = format {
-            inspector = inspector.format(format.parse()?);
-        }
-        if let Some(prefer) = prefer {
-            inspector = inspector.prefer(prefer.parse()?);
-        }
-        let mut stream = inspector.stream();
-        if let Some(pick) = pick {
-            stream.pick(pick.parse()?);
-        }
-        Ok(Self { stream, tape: Tape::default(), tells_passed, units_read: 0 })
+    pub fn new(options: JsValue, summarises: bool) -> Result<Self, Thrown> {
+        let summary = summarises.then(Summary::default);
+        Ok(Self { stream: stream(options)?, tape: Tape::default(), summary, units_read: 0 })
     }
 
-    /// Reads the whole lines of `utf8`, and returns their length. The rest must begin the next call's text.
+    /// Reads the whole rows of `utf8`, and returns their length. The rest must begin the next call's text.
     pub fn read(&mut self, utf8: &[u8], is_last: bool) -> usize {
-        let (mut rest, start) = (str::from_utf8(utf8).unwrap_throw(), self.units_read);
-        let is_ascii = rest.is_ascii();
+        let (mut rest, start, is_ascii) = (utf8, self.units_read, utf8.is_ascii());
+        let units_of = |byte: &u8| usize::from(byte & 0xc0 != 0x80) + usize::from(*byte >= 0xf0);
         loop {
             // Offsets only rise, so each is counted on from the one before.
             let (mut bytes, mut units) = (0, self.units_read);
             let mut locate = |offset: usize| {
-                let passed = if is_ascii { offset - bytes } else { rest[bytes..offset].encode_utf16().count() };
+                let passed = if is_ascii { offset - bytes } else { rest[bytes..offset].iter().map(units_of).sum() };
                 (bytes, units) = (offset, units + passed as u64);
                 units
             };
@@ -76,16 +91,35 @@ impl Search {
         self.stream.decide();
     }
 
-    /// The decided results that fit `out`, as [`Tape::cut`] gives them. None still to come begins before the offset.
-    pub fn take(&mut self, out: &Float64Array) -> Result<JsValue, Thrown> {
+    /// Writes the decided results that fit `out`, and gives their `Cut`.
+    pub fn take(&mut self, out: &Float64Array) -> JsValue {
         let room = out.length() as usize - LONGEST_RESULT;
         while self.tape.numbers.len() < room
             && let Some(found) = self.stream.take()
         {
-            if self.tells_passed || found.hit.passed_over().is_none() {
+            let is_entry = found.hit.passed_over().is_none();
+            if is_entry || self.summary.is_some() {
                 self.tape.record(&found);
             }
+            if let Some(summary) = self.summary.as_mut().filter(|_| is_entry) {
+                self.tape.record_details(&found, summary.add(&found));
+            }
         }
-        Ok(self.tape.cut(out, self.stream.first_held().unwrap_or(self.units_read)))
+        self.tape.cut(out, self.stream.first_held().unwrap_or(self.units_read))
     }
+
+    pub fn counts(&self) -> JsValue {
+        to_js(&self.summary.as_ref().map(|summary| &summary.counts))
+    }
+
+    /// Empties a bucket of the summary's occurrences. There is none past the last.
+    pub fn take_bucket(&mut self, index: usize) -> Option<String> {
+        self.summary.as_mut()?.buckets.get_mut(index).map(std::mem::take)
+    }
+}
+
+/// The repeats in all that one bucket has held.
+#[wasm_bindgen]
+pub fn repeats(bucket: &str) -> JsValue {
+    to_js(&summary::repeats(bucket))
 }

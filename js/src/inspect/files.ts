@@ -1,11 +1,14 @@
 // From a file's bytes to its text, for the library, the page and the CLI.
 
 import { textEncode } from "@borewit/text-codec";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { EdgeflakeError } from "../error.js";
 
 const MB = 1 << 20;
 const MAX_BYTES = 50 * MB;
-const SNIFFED_BYTES = 4096;
+/** A file's first part must have so many bytes, if the file has. They tell what kind it is. */
+export const HEAD_BYTES = 16;
+const SAMPLED_LENGTH = 4096;
 /** Room for the names of 10,000 parts. */
 const ZIP_DIRECTORY_BYTES = MB;
 
@@ -59,69 +62,21 @@ export function refuseBinaryText(text: string): void {
   if (known) throw notText(known[1], known[2]);
 }
 
-/** The libraries that detect encodings miss UTF-16 without a byte order mark, or misname a short Windows-1252 file. */
-function encodingOf(head: Uint8Array): "utf-8" | "utf-16le" | "utf-16be" {
-  refuseBinaryText(String.fromCharCode(...head.subarray(0, 16)));
-  if (head[0] === 0xff && head[1] === 0xfe) return "utf-16le";
-  if (head[0] === 0xfe && head[1] === 0xff) return "utf-16be";
-  const zeros = [0, 0];
-  let controls = 0;
-  for (const [index, byte] of head.entries()) {
-    if (byte === 0) zeros[index % 2]++;
-    else if (byte < 7 || (byte > 13 && byte < 26)) controls++;
+/**
+ * Returns a function that gives the text of each part of the file that begins with `head`. That is UTF-8, or what a
+ * byte order mark says. Any other byte, such as an accent in Windows-1252, becomes U+FFFD, which is no part of any ID.
+ */
+export function fileDecoder(head: Uint8Array): (part: Uint8Array, isLast: boolean) => string {
+  refuseBinaryText(String.fromCharCode(...head.subarray(0, HEAD_BYTES)));
+  const sample = isUtf16(head) ? [] : [...head.subarray(0, SAMPLED_LENGTH)];
+  if (sample.filter((byte) => byte < 7 || (byte > 13 && byte < 26)).length > 1 + sample.length / 50) {
+    throw notText("a binary file, or UTF-16 without a byte order mark", "save it as CSV, JSON or text in UTF-8");
   }
-  // Without a byte order mark, UTF-16 shows in the zero half of each ASCII character.
-  const [even, odd] = zeros;
-  if (odd > head.length / 8 && even <= odd / 8) return "utf-16le";
-  if (even > head.length / 8 && odd <= even / 8) return "utf-16be";
-  if (controls > 1 + head.length / 50 || even + odd > head.length / 5) {
-    throw notText("a binary file", "export its IDs as CSV, JSON or plain text");
-  }
-  return "utf-8";
+  const decoder = new TextDecoder(getBOMEncoding(head) ?? "utf-8", { ignoreBOM: true });
+  return (part, isLast) => decoder.decode(part, { stream: !isLast });
 }
 
-/** Decodes UTF-8, UTF-16 or Windows-1252 as the bytes arrive. */
-export class FileDecoder {
-  #decoder: InstanceType<typeof TextDecoder> | undefined;
-  #held: Uint8Array = new Uint8Array();
+export const decodeFile = (bytes: Uint8Array) => fileDecoder(bytes)(bytes, true);
 
-  decode(part: Uint8Array, isLast: boolean): string {
-    const bytes = this.#held.length === 0 ? part : joined(this.#held, part);
-    this.#held = bytes;
-    if (!this.#decoder) {
-      if (bytes.length < 16 && !isLast) return "";
-      const encoding = encodingOf(bytes.subarray(0, SNIFFED_BYTES));
-      this.#decoder = new TextDecoder(encoding, { fatal: encoding === "utf-8", ignoreBOM: true });
-    }
-    if (this.#decoder.encoding !== "utf-8") {
-      this.#held = new Uint8Array();
-      return this.#decoder.decode(bytes, { stream: !isLast });
-    }
-    const whole = bytes.subarray(0, isLast ? bytes.length : lastCharacterStart(bytes));
-    this.#held = Uint8Array.from(bytes.subarray(whole.length));
-    try {
-      return this.#decoder.decode(whole);
-    } catch {
-      return new TextDecoder("windows-1252").decode(whole);
-    }
-  }
-}
-
-export function decodeFile(bytes: Uint8Array): string {
-  return new FileDecoder().decode(bytes, true);
-}
-
-/** Where a character that may be cut short begins, or the length if there is none. */
-function lastCharacterStart(bytes: Uint8Array): number {
-  for (let index = bytes.length - 1; index >= bytes.length - 3 && bytes[index] >= 0x80; index--) {
-    if (bytes[index] >= 0xc0) return index;
-  }
-  return bytes.length;
-}
-
-function joined(first: Uint8Array, second: Uint8Array): Uint8Array {
-  const bytes = new Uint8Array(first.length + second.length);
-  bytes.set(first);
-  bytes.set(second, first.length);
-  return bytes;
-}
+/** The bytes of any other text file can be annotated as they are, which keeps its characters whatever its encoding. */
+export const isUtf16 = (head: Uint8Array) => getBOMEncoding(head)?.startsWith("utf-16") ?? false;

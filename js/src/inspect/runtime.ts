@@ -10,3 +10,21 @@ export const instance = new Instance(glue, load);
  * @internal
  */
 export const call = <T>(work: (wasm: typeof glue) => T): T => instance.run(() => work(glue));
+
+/**
+ * An object in the wasm. It is gone already if the instance has been replaced.
+ * @internal
+ */
+export class Handle<T extends { free(): void }> {
+  readonly wasm: T;
+  readonly #generation: number;
+
+  constructor(make: (wasm: typeof glue) => T) {
+    this.wasm = call(make);
+    this.#generation = instance.generation;
+  }
+
+  close(): void {
+    call(() => instance.generation === this.#generation && this.wasm.free());
+  }
+}

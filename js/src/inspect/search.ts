@@ -2,10 +2,11 @@ import { textEncode } from "@borewit/text-codec";
 import type { Search as WasmSearch } from "#wasm/inspect/glue.js";
 import { shown } from "../arguments.js";
 import { EdgeflakeError } from "../error.js";
-import { call, instance } from "./runtime.js";
+import { call, Handle } from "./runtime.js";
+import type { Counts } from "./summary.js";
 import { type Cut, type Name, type Receiver, readTape, type Slice } from "./tape.js";
 
-/** More than the wasm ever leaves unread, and a few milliseconds of work. */
+/** A few milliseconds of work. It is doubled for a longer row. */
 const SLICE_LENGTH = 1 << 17;
 /** Room for about a thousand results. */
 const TAPE_LENGTH = 1 << 14;
@@ -16,8 +17,8 @@ let spareTape: Float64Array | undefined;
 let encoded: Uint8Array | undefined;
 
 /** The bytes last until the next call. A new array for each slice would make a search a tenth slower. */
-function utf8(slice: string): Uint8Array {
-  if (typeof TextEncoder === "undefined") return textEncode(slice);
+export function utf8(slice: string): Uint8Array {
+  if (typeof TextEncoder === "undefined" || slice.length > SLICE_LENGTH) return textEncode(slice);
   encoded ??= new Uint8Array(3 * SLICE_LENGTH);
   return encoded.subarray(0, new TextEncoder().encodeInto(slice, encoded).written);
 }
@@ -27,6 +28,10 @@ export interface SearchOptions {
   prefer?: unknown;
   /** The layout that a person has picked for every ambiguous number. */
   pick?: string | undefined;
+  /** The formats picked for single entries, by their index without the short links. */
+  ownPicks?: [index: number, format: string][];
+  /** Numbers get their best guess even where nothing supports one. */
+  guessesAnyway?: boolean;
   nowUnixMs: number;
 }
 
@@ -36,29 +41,32 @@ function checkLayout(option: string, value: unknown, names: string): string | un
   throw new EdgeflakeError("INVALID_LAYOUT", `${option} must be ${allowed}, not ${shown(value)}`);
 }
 
+export const checked = (options: SearchOptions): SearchOptions => ({
+  ...options,
+  format: checkLayout("format", options.format, "a preset or format"),
+  prefer: checkLayout("prefer", options.prefer, "a preset"),
+  nowUnixMs: Math.max(0, Math.floor(options.nowUnixMs)),
+});
+
 /** A search through a text that may arrive in parts. An entry waits until the text after it has been weighed. */
 export class Search {
-  /** Every result that begins before this place in the text has been given. */
-  givenTo = 0;
-  readonly #wasm: WasmSearch;
-  readonly #generation: number;
+  readonly #handle: Handle<WasmSearch>;
   readonly #receiver: Receiver;
   readonly #names: Name[] = [];
   /** The slices that results may still lie in. */
   readonly #held: Slice[] = [];
   #unread = "";
+  #sliceLength = SLICE_LENGTH;
   #readTo = 0;
+  /** Every result that begins before this place in the text has been given. */
+  #givenTo = 0;
   #mayRead = false;
   #isLast = false;
   #mayHaveResults = false;
 
-  constructor({ format, prefer, pick, nowUnixMs }: SearchOptions, receiver: Receiver) {
-    const [asked, preferred] = [
-      checkLayout("format", format, "a preset or format"),
-      checkLayout("prefer", prefer, "a preset"),
-    ];
-    this.#wasm = call((wasm) => new wasm.Search(asked, preferred, pick, nowUnixMs, receiver.passed !== undefined));
-    this.#generation = instance.generation;
+  constructor(options: SearchOptions, receiver: Receiver) {
+    const valid = checked(options);
+    this.#handle = new Handle((wasm) => new wasm.Search(valid, receiver.passed !== undefined));
     this.#receiver = receiver;
   }
 
@@ -71,7 +79,7 @@ export class Search {
 
   /** Decides all that has been read, without waiting for more evidence. */
   decide(): void {
-    call(() => this.#wasm.decide());
+    call(() => this.#handle.wasm.decide());
     this.#mayHaveResults = true;
   }
 
@@ -85,21 +93,36 @@ export class Search {
 
   /** The share of a text of this length that has been read. */
   progress(length: number): number {
-    return (this.#readTo + this.givenTo) / (2 * length);
+    return (this.#readTo + this.#givenTo) / (2 * length);
+  }
+
+  /** These two are for a search whose receiver takes the numbers passed over. */
+  counts(): Counts {
+    return call(() => this.#handle.wasm.counts());
+  }
+
+  /** The occurrences since the last call. Each ID's are in the bucket of one name. */
+  *takeBuckets(): Generator<[name: string, bucket: string]> {
+    for (let index = 0; ; index++) {
+      const bucket = call(() => this.#handle.wasm.take_bucket(index));
+      if (bucket === undefined) return;
+      yield [`${index}`, bucket];
+    }
   }
 
   close(): void {
-    call(() => instance.generation === this.#generation && this.#wasm.free());
+    this.#handle.close();
   }
 
   #read(): void {
-    const slice = this.#unread.slice(0, SLICE_LENGTH);
+    const slice = this.#unread.slice(0, this.#sliceLength);
     const isAll = slice.length === this.#unread.length;
     const bytes = utf8(slice);
-    const length = call(() => this.#wasm.read(bytes, isAll && this.#isLast));
+    const length = call(() => this.#handle.wasm.read(bytes, isAll && this.#isLast));
     if (length > 0) this.#held.push({ text: slice, start: this.#readTo, end: this.#readTo + length });
     this.#unread = this.#unread.slice(length);
     this.#readTo += length;
+    this.#sliceLength = length > 0 || isAll ? SLICE_LENGTH : 2 * this.#sliceLength;
     this.#mayHaveResults = true;
     this.#mayRead = !isAll;
   }
@@ -108,11 +131,11 @@ export class Search {
     // A receiver may start a search of its own, which must not write over this tape.
     const tape = spareTape ?? new Float64Array(TAPE_LENGTH);
     spareTape = undefined;
-    const cut: Cut = call(() => this.#wasm.take(tape));
+    const cut: Cut = call(() => this.#handle.wasm.take(tape));
     readTape(tape, cut, this.#held, this.#names, this.#receiver);
     spareTape = tape;
-    this.givenTo = cut[3];
-    this.#mayHaveResults = cut[0] > 0 && this.givenTo < this.#readTo;
-    while (this.#held[0]?.end <= this.givenTo) this.#held.shift();
+    this.#givenTo = cut.givenTo;
+    this.#mayHaveResults = cut.length > 0 && this.#givenTo < this.#readTo;
+    while (this.#held[0]?.end <= this.#givenTo) this.#held.shift();
   }
 }

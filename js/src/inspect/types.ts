@@ -20,7 +20,7 @@ export interface Entry {
   line: number;
   /** What the ID names, where the text says so: `server`, `channel`, `message`, `user`, `post`, a prefix, and the like. */
   role?: string;
-  /** The text leaves the format open, so the first reading is only the best guess. */
+  /** The text leaves the format open, so the first reading is only the best guess, even if there is no other. */
   ambiguous: boolean;
   /** Best first. Empty with the warnings `SHORT_LINK` and `INVALID`, and for a sealed ID. */
   readings: Reading[];

@@ -1,66 +1,114 @@
 //! The verdict on a column, key or field as a whole.
 
+use std::ops::RangeInclusive;
+
 use super::ranking::Ranking;
-use super::weight::{FITTING_SHARE, MOST_IN_MIXED_LIST, Setting, Weight, weights};
+use super::weight::{Context, Grounds, HANDFUL, Weight, lead_with_evidence, weights};
 use crate::inspect::claims::{Claims, MAX_CLAIMS};
 use crate::inspect::evidence::{Evidence, FEWEST_IN_GROUP, Group, STRAYS, Tally};
 use crate::inspect::format::Preset;
 use crate::inspect::platforms::{YEAR_MS, has_random_low_bits, is_date_stamp, is_windows_time, year_unix_ms};
 use crate::inspect::reason::Reason;
 
-/// A group's numbers get the readings that lie within this score of its best, and at least two.
+/// A group's numbers get the readings that lie within this score of its best, up to so many.
 const RIVAL_MARGIN: f32 = 8.0;
-const MOST_RIVALS: usize = 3;
+const MOST_READINGS: usize = 3;
+/// A question, a title or one record may come with a paste of IDs.
+const WORDS_AROUND_A_PASTE: u64 = 60;
+
+// What the layout of other IDs adds to a number's score.
+const SETTLED_SIBLINGS: f32 = 4.0;
+const GUESSED_SIBLINGS: f32 = 2.0;
+/// A group's layout, for a member that is weighed alone. Where that layout has no plain habit, a member with the habit
+/// of another has it by chance. Where it has one, such a member may well be astray.
+const GROUP_WITHOUT_HABIT: f32 = 8.0;
+const GROUP_WITH_HABIT: f32 = 3.0;
+const PLAIN_HABIT: u32 = 5;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Pattern {
-    /// Too few to judge together.
-    Few,
-    /// Its numbers are like random ones.
-    Scattered,
-    /// All of it is read one way. Those after the first `rivals` serve only a number that needs a second reading.
-    Alike { ranking: Ranking, rivals: u8, is_orderly: bool },
+pub(super) enum Outcome {
+    /// It has too few numbers to judge together.
+    TooFew,
+    /// Its numbers get no date.
+    PassedOver(Reason),
+    Read(Ranking),
 }
 
-/// What was decided for one group.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Verdict {
-    pub pattern: Pattern,
-    /// Its numbers may come from anywhere, so each is weighed too.
+    pub outcome: Outcome,
+    /// The text is little but these numbers, so they get their best guess without evidence.
+    pub is_paste: bool,
+    /// Its numbers may come from anywhere, so each is weighed alone too.
     pub is_mixed: bool,
-    pub is_small: bool,
-    /// Its low bits show a counter, or something beside its numbers speaks for its leader.
-    pub is_shown: bool,
-    /// The best claim, and how much its word counts for a number that is weighed alone.
+    pub is_handful: bool,
+    pub has_random_low_bits: bool,
+    /// Most of its numbers end in a small sequence, as no clock's or amount's do.
+    pub has_sequences: bool,
+    /// The best claim, and the score that it adds to a member that is weighed alone.
     pub leader: Option<(usize, f32)>,
-    /// Most of its numbers end in a small sequence, as no clock's do.
-    pub counts: bool,
-    /// The numbers that are IDs by the company they keep.
-    pub company: Option<(u64, u64)>,
-    /// Whether its words read as base62 and as shortcodes, and whether shortcodes lead.
-    pub codes: [bool; 3],
+    /// A number that looks like something else is an ID all the same if it lies here, among many that do not.
+    pub range_of_ids: Option<RangeInclusive<u64>>,
+    /// Whether enough of its words read as base62, and as shortcodes.
+    pub is_base62: bool,
+    pub is_shortcodes: bool,
+    pub shortcodes_lead: bool,
 }
 
 /// A verdict for each group, and what the text as a whole adds to any tally.
-pub(super) fn judge_all(evidence: &Evidence, claims: &Claims) -> (Vec<Verdict>, Setting) {
-    let alone = Setting { latest_unix_ms: evidence.latest_unix_ms, ..Setting::default() };
-    let setting = Setting { siblings: siblings(evidence, claims, &alone), ..alone };
-    let groups = evidence.groups.iter().enumerate();
-    let mut groups: Vec<_> = groups.map(|(index, group)| verdict(group, index == STRAYS, claims, &setting)).collect();
-    doubt_small_groups_in_noise(&mut groups, &evidence.groups);
-    (groups, setting)
+pub(super) fn judge_all(evidence: &Evidence, claims: &Claims, guesses_anyway: bool) -> (Vec<Verdict>, Context) {
+    let context = context(evidence, claims);
+    let judge = |(index, group): (usize, &Group)| {
+        let is_list = group.tally.as_ref().is_some_and(|tally| group.is_unnamed || tally.alone * 2 > tally.count);
+        let may_have_words = is_list || index == STRAYS && evidence.candidates <= u64::from(HANDFUL);
+        let most_words = evidence.candidates / 2 + if may_have_words { WORDS_AROUND_A_PASTE } else { 0 };
+        let mut verdict = unjudged(group, guesses_anyway || evidence.other_words <= most_words);
+        if let Some(tally) = &group.tally {
+            let weights = weights(tally, claims, &context);
+            let weights = if guesses_anyway { weights } else { explanations(weights, tally, claims) };
+            judge(&mut verdict, group, tally, weights, index == STRAYS);
+        }
+        verdict
+    };
+    (evidence.groups.iter().enumerate().map(judge).collect(), context)
 }
 
-/// The claims that can explain a group, best first. None can if its numbers are like random ones.
-fn explanations(tally: &Tally, claims: &Claims, setting: &Setting) -> Vec<(usize, Weight)> {
-    let mut weights = weights(tally, claims, setting);
+/// The layout of most of the text's IDs speaks for the rest: more where it is settled, than where it is a guess.
+fn context(evidence: &Evidence, claims: &Claims) -> Context {
+    let mut context = Context { latest_unix_ms: evidence.latest_unix_ms, ..Context::default() };
+    let by_claim = |counts: &[u32]| {
+        std::array::from_fn(|at| claims.list.get(at).and_then(|claim| claim.preset).map_or(0, |it| counts[it as usize]))
+    };
+    let (mut settled, mut guessed): ([u32; MAX_CLAIMS], _) = (by_claim(&evidence.keyed), [0_u32; MAX_CLAIMS]);
+    for tally in evidence.groups.iter().filter_map(|group| group.tally.as_deref()) {
+        let Some(best) = explanations(weights(tally, claims, &context), tally, claims).first().copied() else {
+            continue;
+        };
+        if best.grounds == Grounds::Proof {
+            settled[best.claim] = settled[best.claim].saturating_add(tally.count);
+        } else if best.grounds > Grounds::Range && tally.count > HANDFUL {
+            guessed[best.claim] = guessed[best.claim].saturating_add(tally.count);
+        }
+    }
+    let commonest = |votes: [u32; MAX_CLAIMS]| (0..MAX_CLAIMS).max_by_key(|at| votes[*at]).filter(|at| votes[*at] > 0);
+    match (commonest(settled), commonest(guessed)) {
+        (Some(claim), _) => context.sibling_scores[claim] = SETTLED_SIBLINGS,
+        (None, Some(claim)) => context.sibling_scores[claim] = GUESSED_SIBLINGS,
+        (None, None) => {}
+    }
+    let linked: [u32; MAX_CLAIMS] = by_claim(&evidence.linked);
+    Context { sure_ids: std::array::from_fn(|at| settled[at].saturating_add(linked[at])), ..context }
+}
+
+/// Keeps the layouts that can have made such numbers. Without the text's word, none makes a plain count or random ones.
+fn explanations(mut weights: Vec<Weight>, tally: &Tally, claims: &Claims) -> Vec<Weight> {
     if tally.is_a_plain_count() {
-        weights.retain(|(_, weight)| weight.is_corroborated);
+        weights.retain(|weight| weight.grounds >= Grounds::Text);
     } else if tally.is_disorderly() {
         let is_crowded = tally.share(tally.crowded) >= 0.95 && !is_a_clock(tally, claims.now_unix_ms);
-        weights.retain(|(index, weight)| {
-            let preset = claims.list[*index].preset.filter(|preset| *preset != Preset::Tsid);
-            weight.is_corroborated || (is_crowded && preset.is_some_and(has_random_low_bits))
+        weights.retain(|weight| {
+            let preset = claims.list[weight.claim].preset.filter(|preset| *preset != Preset::Tsid);
+            weight.grounds >= Grounds::Text || is_crowded && preset.is_some_and(has_random_low_bits)
         });
     }
     weights
@@ -74,99 +122,67 @@ fn is_a_clock(tally: &Tally, now_unix_ms: u64) -> bool {
     let [from_unix_ms, to_unix_ms] = [tally.min, tally.max].map(|unix_ns| unix_ns / 1_000_000);
     let are_nanoseconds = from_unix_ms >= year_unix_ms(2010) && to_unix_ms <= now_unix_ms.saturating_add(YEAR_MS);
     // A handful, or a list under an ID's key, is likelier posts, unless as times all are of one year.
-    if tally.count <= MOST_IN_MIXED_LIST || tally.named * 2 > tally.count {
+    if tally.count <= HANDFUL || tally.named * 2 > tally.count {
         return are_nanoseconds && to_unix_ms - from_unix_ms < YEAR_MS;
     }
     are_nanoseconds || is_windows_time(tally.min) && is_windows_time(tally.max)
 }
 
-/// A few random numbers can fit a layout by chance. In a text that has many others, they most likely have.
-fn doubt_small_groups_in_noise(verdicts: &mut [Verdict], groups: &[Group]) {
-    let (mut scattered, mut all) = (0, 0);
-    for (verdict, group) in verdicts.iter().zip(groups) {
-        let count = group.tally.as_ref().map_or(0, |tally| u64::from(tally.count));
-        scattered += if matches!(verdict.pattern, Pattern::Scattered) { count } else { 0 };
-        all += count;
-    }
-    if scattered > u64::from(MOST_IN_MIXED_LIST) && scattered * 4 >= all {
-        for verdict in verdicts.iter_mut().filter(|verdict| verdict.is_small && !verdict.is_shown) {
-            if matches!(verdict.pattern, Pattern::Alike { .. }) {
-                (verdict.pattern, verdict.leader) = (Pattern::Scattered, None);
-            }
-        }
-    }
-}
-
-/// The layout of most of the text's IDs lends its word to the rest: more where it is settled, than where it is a guess.
-fn siblings(evidence: &Evidence, claims: &Claims, setting: &Setting) -> [f32; MAX_CLAIMS] {
-    let (mut settled, mut guessed) = (evidence.keyed, [0_u32; MAX_CLAIMS]);
-    for tally in evidence.groups.iter().filter_map(|group| group.tally.as_deref()) {
-        match explanations(tally, claims, setting).first() {
-            Some((index, best)) if best.is_settled => settled[*index] = settled[*index].saturating_add(tally.count),
-            Some((index, _)) if tally.count > MOST_IN_MIXED_LIST => {
-                guessed[*index] = guessed[*index].saturating_add(tally.count);
-            }
-            _ => {}
-        }
-    }
-    let most = |votes: [u32; MAX_CLAIMS]| (0..MAX_CLAIMS).max_by_key(|at| votes[*at]).filter(|at| votes[*at] > 0);
-    let mut scores = [0.0; MAX_CLAIMS];
-    if let Some((index, score)) = most(settled).map(|index| (index, 4.0)).or(most(guessed).map(|index| (index, 2.0))) {
-        scores[index] = score;
-    }
-    scores
-}
-
-fn verdict(group: &Group, is_strays: bool, claims: &Claims, setting: &Setting) -> Verdict {
-    let is_borne_out = |count: u32| group.codes < FEWEST_IN_GROUP || count >= group.codes.div_ceil(2);
-    let reach = group.max - group.min;
-    let mut verdict = Verdict {
-        pattern: Pattern::Few,
+/// What a group shows without weighing any layout.
+fn unjudged(group: &Group, is_paste: bool) -> Verdict {
+    let is_enough = |count: u32| group.codes < FEWEST_IN_GROUP || count >= group.codes.div_ceil(2);
+    let spread = group.max - group.min;
+    Verdict {
+        outcome: Outcome::TooFew,
+        is_paste,
         is_mixed: true,
-        is_small: true,
-        is_shown: false,
+        is_handful: true,
+        has_random_low_bits: false,
+        has_sequences: false,
         leader: None,
-        counts: false,
-        company: (group.sure >= FEWEST_IN_GROUP && group.sure / 2 >= group.doubted)
-            .then(|| (group.min.saturating_sub(reach).max(group.min / 16), group.max.saturating_add(reach))),
-        codes: [is_borne_out(group.base62), is_borne_out(group.shortcodes), group.shortcodes > group.base62],
-    };
-    let Some(tally) = group.tally.as_deref() else { return verdict };
-    let weights = explanations(tally, claims, setting);
-    verdict.leader = weights.first().map(|(index, _)| (*index, 2.0));
-    if tally.count < FEWEST_IN_GROUP {
-        return verdict;
+        range_of_ids: (group.sure >= FEWEST_IN_GROUP && group.sure / 2 >= group.doubted)
+            .then(|| group.min.saturating_sub(spread).max(group.min / 16)..=group.max.saturating_add(spread)),
+        is_base62: is_enough(group.base62),
+        is_shortcodes: is_enough(group.shortcodes),
+        shortcodes_lead: group.shortcodes > group.base62,
     }
-    verdict.is_small = tally.count <= MOST_IN_MIXED_LIST;
-    verdict.is_mixed = is_strays || (group.is_unnamed && verdict.is_small) || tally.is_from_two_platforms();
-    verdict.counts = !is_strays && tally.share(tally.counters) >= 0.7;
-    // Random numbers fall among the IDs of several platforms, and the values of one key come from one.
-    let explains = |(index, best): &&(usize, Weight)| {
-        let fits_all = tally.share(tally.support[*index].fits) >= FITTING_SHARE;
-        fits_all || best.is_corroborated || verdict.is_mixed || !verdict.is_small || !tally.is_disorderly()
-    };
-    let Some((leader, best)) = weights.first().filter(explains) else {
-        return Verdict { pattern: Pattern::Scattered, leader: None, ..verdict };
-    };
+}
 
-    verdict.is_shown = best.is_corroborated || verdict.counts;
-    let mut ranking = Ranking::EMPTY;
-    for (index, weight) in weights.iter().take(if best.is_settled { 1 } else { MAX_CLAIMS }) {
-        let has_habit = tally.support[*index].habit >= 2 * tally.count;
-        ranking.push(*index, weight.reason.unwrap_or(if has_habit { Reason::Group } else { Reason::Possible }));
+fn judge(verdict: &mut Verdict, group: &Group, tally: &Tally, mut weights: Vec<Weight>, is_strays: bool) {
+    if tally.count < FEWEST_IN_GROUP {
+        verdict.leader = weights.first().map(|best| (best.claim, GUESSED_SIBLINGS));
+        return;
     }
-    let is_rival = |(index, weight): &&(usize, Weight)| {
-        weight.score >= best.score - RIVAL_MARGIN && tally.share(tally.support[*index].fits) >= FITTING_SHARE
+    verdict.is_handful = tally.count <= HANDFUL;
+    verdict.is_mixed = is_strays || (group.is_unnamed && verdict.is_handful) || tally.is_from_two_platforms();
+    verdict.has_random_low_bits = tally.is_disorderly();
+    verdict.has_sequences = !is_strays && tally.share(tally.small_sequences) >= 0.7;
+    let is_supported = verdict.is_paste || lead_with_evidence(&mut weights) || tally.is_from_two_platforms();
+    // Random numbers fall among the IDs of several platforms, and the values of one key come from one.
+    let is_shared_out = |best: &Weight| {
+        !best.fits_all
+            && best.grounds < Grounds::Text
+            && !verdict.is_mixed
+            && verdict.is_handful
+            && tally.is_disorderly()
     };
-    let rivals = weights.iter().take(MOST_RIVALS).take_while(is_rival).count() as u8;
-    let is_orderly = !tally.is_disorderly();
-    // Where the leader's own habit is plain, an ID that has another's is astray. Where it is not, that is chance.
-    let has_plain_habit = tally.support[*leader].habit >= 5 * tally.count;
-    let say = match () {
-        () if tally.is_from_two_platforms() => 0.0,
-        () if !is_orderly || is_strays => 2.0,
-        () if has_plain_habit => 3.0,
-        () => 8.0,
+    verdict.outcome = match weights.first().filter(|best| !is_shared_out(best)) {
+        None => Outcome::PassedOver(Reason::Scattered),
+        Some(_) if !is_supported => Outcome::PassedOver(Reason::NoEvidence),
+        Some(best) => {
+            let score = match () {
+                () if tally.is_from_two_platforms() => 0.0,
+                () if tally.is_disorderly() || is_strays => GUESSED_SIBLINGS,
+                () if tally.support[best.claim].habit >= PLAIN_HABIT * tally.count => GROUP_WITH_HABIT,
+                () => GROUP_WITHOUT_HABIT,
+            };
+            verdict.leader = Some((best.claim, score));
+            let is_rival = |weight: &&Weight| weight.score >= best.score - RIVAL_MARGIN && weight.fits_all;
+            let rivals = weights[1..].iter().filter(is_rival).take(MOST_READINGS - 1);
+            Outcome::Read(Ranking::of(best, rivals, |weight| match weight.grounds {
+                Grounds::Range => Reason::Possible,
+                _ => Reason::Group,
+            }))
+        }
     };
-    Verdict { pattern: Pattern::Alike { ranking, rivals, is_orderly }, leader: Some((*leader, say)), ..verdict }
 }

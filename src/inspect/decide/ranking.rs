@@ -1,71 +1,59 @@
 //! The layouts that a number may have, in their order.
 
+use super::weight::{Grounds, Weight};
 use crate::inspect::claims::{Claims, MAX_CLAIMS};
 use crate::inspect::reason::Reason;
 
 /// Indexes of claims, best first, each with its reason.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::inspect) struct Ranking {
+    /// The text proves the first, which is then the only one.
+    pub is_settled: bool,
     len: u8,
     places: [(u8, Reason); MAX_CLAIMS],
 }
 
 impl Ranking {
-    pub const EMPTY: Self = Self { len: 0, places: [(0, Reason::Possible); MAX_CLAIMS] };
+    pub const EMPTY: Self = Self { is_settled: false, len: 0, places: [(0, Reason::Possible); MAX_CLAIMS] };
+
+    /// `by_low_bits` gives the reason for a weight that has no other.
+    pub(super) fn of<'a>(
+        best: &'a Weight,
+        others: impl Iterator<Item = &'a Weight>,
+        by_low_bits: impl Fn(&Weight) -> Reason,
+    ) -> Self {
+        let is_settled = best.grounds == Grounds::Proof;
+        let weights = [best].into_iter().chain(others.filter(|_| !is_settled));
+        weights.fold(Self { is_settled, ..Self::EMPTY }, |ranking, weight| {
+            ranking.with(weight.claim, weight.reason.unwrap_or_else(|| by_low_bits(weight)))
+        })
+    }
 
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = (usize, Reason)> {
         self.places[..usize::from(self.len)].iter().map(|(index, reason)| (usize::from(*index), *reason))
     }
 
-    #[inline]
-    pub fn push(&mut self, index: usize, reason: Reason) {
+    pub fn with(mut self, index: usize, reason: Reason) -> Self {
         self.places[usize::from(self.len)] = (index as u8, reason);
         self.len += 1;
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.len == 0
-    }
-
-    #[inline]
-    pub fn leader(&self) -> usize {
-        self.places[0].0.into()
-    }
-
-    /// A group's ranking as it holds for one of its numbers. None if the best layout cannot have made that.
-    #[inline]
-    pub fn for_member(&self, rivals: u8, id: u64, claims: &Claims) -> Option<Self> {
-        let mut ranking = Self::EMPTY;
-        for (place, (index, reason)) in self.iter().enumerate() {
-            if place >= usize::from(rivals) && ranking.len >= 2 {
-                break;
-            } else if claims.list[index].fits(id) {
-                ranking.push(index, reason);
-            } else if place == 0 {
-                return None;
-            }
-        }
-        Some(ranking)
+        self
     }
 
     /// Adds the dates of the coming year, soonest first. A number alone never settles its layout, so later ones are
     /// added until it has two.
-    pub fn add_future(&mut self, id: u64, claims: &Claims) {
-        let mut taken = 0_u32;
-        loop {
-            let future = claims
-                .list
-                .iter()
-                .enumerate()
-                .filter(|(index, claim)| id >= claim.future_id && taken >> index & 1 == 0);
+    pub fn with_future(mut self, id: u64, claims: &Claims) -> Self {
+        while !self.is_settled {
+            let is_new = |index: usize| self.iter().all(|(known, _)| known != index);
+            let future =
+                claims.list.iter().enumerate().filter(|(index, claim)| id >= claim.future_id && is_new(*index));
             match future.min_by_key(|(_, claim)| claim.unix_ms(id)) {
                 Some((index, claim)) if id < claim.far_future_id || self.len < 2 => {
-                    self.push(index, Reason::Future);
-                    taken |= 1 << index;
+                    self = self.with(index, Reason::Future);
                 }
-                _ => return,
+                _ => break,
             }
         }
+        self
     }
 }

@@ -12,8 +12,9 @@ use tally::Clues;
 pub(super) use tally::{Support, Tally, is_crowded_in};
 
 use super::candidate::{Code, GroupName, Moment, Number, UNNAMED};
-use super::claims::{Claims, MAX_CLAIMS};
+use super::claims::Claims;
 use super::damage::{self, Damage, Written};
+use super::format::PRESET_COUNT;
 use super::platforms::{DAY_MS, LowBits, Platform};
 use super::reason::Reason;
 
@@ -64,14 +65,18 @@ pub(super) struct Filing {
     moments: u32,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Evidence {
     pub groups: Vec<Group>,
-    /// For each claim, how many numbers a key gave to it.
-    pub keyed: [u32; MAX_CLAIMS],
+    /// For each preset, how many numbers a key gave to it, and how many a link or markup.
+    pub keyed: [u32; PRESET_COUNT],
+    pub linked: [u32; PRESET_COUNT],
+    /// How many of the text's words are candidates, and how many are not.
+    pub candidates: u64,
+    pub other_words: u64,
     /// The latest time that the text has spelled out, up to tomorrow.
     pub latest_unix_ms: Option<u64>,
-    indexes: BTreeMap<GroupName, u16>,
+    indexes: BTreeMap<u64, usize>,
     last_filed: Option<(GroupName, u16)>,
     twins: Recent<Option<Platform>>,
     tallied: Recent<()>,
@@ -82,17 +87,7 @@ pub(super) struct Evidence {
 
 impl Evidence {
     pub fn new() -> Self {
-        Self {
-            groups: vec![Group::default()],
-            keyed: [0; MAX_CLAIMS],
-            latest_unix_ms: None,
-            indexes: BTreeMap::new(),
-            last_filed: None,
-            twins: Recent::default(),
-            tallied: Recent::default(),
-            moments: Vec::new(),
-            moments_needed: 0,
-        }
+        Self { groups: vec![Group::default()], ..Self::default() }
     }
 
     #[inline]
@@ -106,19 +101,21 @@ impl Evidence {
     }
 
     fn index_of(&mut self, name: GroupName) -> u16 {
-        self.indexes.get(&name).copied().unwrap_or_else(|| {
-            if self.groups.len() == MAX_GROUPS {
-                return STRAYS as u16;
-            }
-            self.indexes.insert(name, self.groups.len() as u16);
+        let next = self.groups.len();
+        let index = if next < MAX_GROUPS {
+            *self.indexes.entry(name.into()).or_insert(next)
+        } else {
+            self.indexes.get(&name.into()).copied().unwrap_or(STRAYS)
+        };
+        if index == next {
             self.groups.push(Group { is_unnamed: name == UNNAMED, ..Group::default() });
-            self.groups.len() as u16 - 1
-        })
+        }
+        index as u16
     }
 
     /// Files a number as it is found, and marks it if it looks rounded.
     #[inline]
-    pub fn note_number(&mut self, number: &mut Number, claims: &Claims) -> Filing {
+    pub fn note_number(&mut self, number: &mut Number) -> Filing {
         let (filing, id) = (self.file(number.group), number.id);
         let group = &mut self.groups[usize::from(filing.group)];
         if group.different < FEWEST_IN_GROUP && !group.first_ids[..group.different as usize].contains(&id) {
@@ -148,13 +145,9 @@ impl Evidence {
         (group.min, group.max) = (if group.sure == 0 { id } else { group.min.min(id) }, group.max.max(id));
         group.sure = more(group.sure);
         if let Some(source) = number.source {
-            let platform = Platform::Known(source.platform);
-            self.twins.put(id, Some(platform));
-            if source.reason == Reason::Key
-                && let Some(index) = claims.list.iter().position(|claim| claim.is(platform))
-            {
-                self.keyed[index] = more(self.keyed[index]);
-            }
+            self.twins.put(id, Some(Platform::Known(source.platform)));
+            let counts = if source.reason == Reason::Key { &mut self.keyed } else { &mut self.linked };
+            counts[source.platform as usize] = more(counts[source.platform as usize]);
         }
         filing
     }

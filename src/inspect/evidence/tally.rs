@@ -4,7 +4,7 @@ use crate::inspect::candidate::{Moment, Number, Standing};
 use crate::inspect::claims::{Claims, MAX_CLAIMS};
 use crate::inspect::damage::Written;
 use crate::inspect::format::Preset;
-use crate::inspect::platforms::{self, GRAPH_IDS, HOUR_MS, LAST_EARLY_TWEET, LowBits, Platform, TYPICAL};
+use crate::inspect::platforms::{self, COUNTER, GRAPH_IDS, HOUR_MS, LAST_EARLY_TWEET, LowBits, Platform, TYPICAL};
 
 /// Zones differ from UTC by whole quarters of an hour, by up to 14 hours, and a 12-hour clock can hide 12 more.
 const ZONE_STEP_MS: i64 = 15 * 60_000;
@@ -29,8 +29,13 @@ pub(in crate::inspect) struct Clues {
 impl Clues {
     #[inline]
     pub fn compare(&mut self, id: u64, moments: &[Moment], claims: &Claims) {
+        let (from, to) =
+            moments.iter().fold((u64::MAX, 0), |(from, to), it| (from.min(it.unix_ms), to.max(it.unix_ms)));
         for (index, claim) in claims.list.iter().enumerate().filter(|(_, claim)| claim.fits(id)) {
             let unix_ms = claim.unix_ms(id);
+            if unix_ms.saturating_add(FURTHEST_ZONE_MS) < from || to + FURTHEST_ZONE_MS < unix_ms {
+                continue;
+            }
             for moment in moments.iter().filter(|moment| moment.unix_ms.abs_diff(unix_ms) <= FURTHEST_ZONE_MS) {
                 let past_ms = (unix_ms.wrapping_sub(moment.unix_ms) as i64 + RECORD_LAG_MS).rem_euclid(ZONE_STEP_MS);
                 let reach_ms = moment.precision_ms as i64 + 2 * RECORD_LAG_MS;
@@ -48,12 +53,15 @@ pub(in crate::inspect) struct Support {
     pub fits: u32,
     /// The sum of their habits' scores.
     pub habit: u32,
+    /// Low bits that are evidence for the layout, and against it.
+    pub typical: u32,
     pub misfits: u32,
     pub same_time: u32,
     pub same_day: u32,
     pub twins: u32,
-    pub mentions: u32,
-    pub asides: u32,
+    /// The platform is named in a title or the same sentence, or elsewhere in the record.
+    pub titles: u32,
+    pub records: u32,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -68,17 +76,23 @@ pub(in crate::inspect) struct Tally {
     pub at_x: u32,
     pub at_discord: u32,
     pub plainly_discord: u32,
-    /// How many stand under a key that names an ID.
+    /// How many stand under a key that names an ID, and how many alone on their lines.
     pub named: u32,
+    pub alone: u32,
     /// How many end in a small sequence, with no digit in doubt.
-    pub counters: u32,
+    pub small_sequences: u32,
     /// Some have lost their last digits.
     is_damaged: bool,
     /// How many lie where a platform with random low bits has its IDs.
     pub crowded: u32,
     /// How many have another node than the one before.
     pub node_changes: u32,
+    /// How many have another tick than the one before, and how many of those the same node.
+    tick_changes: u32,
+    steady_nodes: u32,
     pub support: [Support; MAX_CLAIMS],
+    /// The bits that have differed between two neighbours.
+    varying: u64,
     last: u64,
 }
 
@@ -93,9 +107,15 @@ impl Tally {
         let (id, is_first) = (number.id, self.max == 0);
         (self.min, self.max) = (if is_first { id } else { self.min.min(id) }, self.max.max(id));
         self.judge_low_bits(number, is_first);
-        self.is_damaged |= !matches!(number.written, Written::Digits | Written::Code);
+        self.is_damaged |= number.written.is_damaged();
         self.named += u32::from(number.standing == Standing::Named);
-        self.node_changes += u32::from(!is_first && (id ^ self.last) >> 12 & 0x3ff != 0);
+        self.alone += u32::from(number.standing == Standing::Alone);
+        let changed = if is_first { 0 } else { id ^ self.last };
+        let (is_new_tick, is_new_node) = (changed >> 22 != 0, changed >> 12 & 0x3ff != 0);
+        self.node_changes += u32::from(is_new_node);
+        self.tick_changes += u32::from(is_new_tick);
+        self.steady_nodes += u32::from(is_new_tick && !is_new_node);
+        self.varying |= changed;
         self.last = id;
 
         let mut is_crowded = false;
@@ -106,13 +126,15 @@ impl Tally {
             support.same_day += u32::from(clues.same_day >> index & 1);
             support.twins += u32::from(clues.twin.is_some_and(|twin| claim.is(twin)));
             if let Some(mention) = number.mention.filter(|mention| claim.is(mention.platform)) {
-                *(if mention.is_aside { &mut support.asides } else { &mut support.mentions }) += 1;
+                *(if mention.is_in_record { &mut support.records } else { &mut support.titles }) += 1;
             }
             let Some(preset) = claim.preset else { continue };
             is_crowded |= is_crowded_in(preset, id);
             if let Some(bits) = number.written.surviving_bits(id) {
                 let (habit, _) = platforms::habit(preset, bits);
                 support.habit += habit;
+                // Rounding has taken the sequence, so only the machine can speak.
+                support.typical += u32::from(habit >= if number.written.is_damaged() { TYPICAL } else { COUNTER });
                 support.misfits += u32::from(platforms::misfit(preset, bits, habit));
             }
         }
@@ -130,7 +152,7 @@ impl Tally {
             Written::Rounded | Written::Float => at_platform || same_site,
             Written::Digits | Written::Code => {
                 let counts = if id < SHORT_ID { id & 0xff < 16 } else { low.counts() };
-                self.counters += u32::from(counts);
+                self.small_sequences += u32::from(counts);
                 counts || same_site || (at_platform && low.sequence < 256)
             }
         };
@@ -144,8 +166,20 @@ impl Tally {
 
     /// Whether the low bits are as random numbers have them.
     pub fn is_disorderly(&self) -> bool {
-        let keeps_to_a_platform = self.judged >= 5 && self.at_x.max(self.at_discord) * 10 >= self.judged * 9;
-        self.orderly * 5 < self.judged * 2 && !keeps_to_a_platform
+        self.orderly * 5 < self.judged * 2 && !self.keeps_to_machines()
+    }
+
+    /// Whether they keep to the sites of X or of Discord, or to one node, while their time moves on.
+    pub fn keeps_to_machines(&self) -> bool {
+        let keeps_to_sites = self.tick_changes >= 4 && self.at_x.max(self.at_discord) * 10 >= self.judged * 9;
+        let is_one_batch = self.tick_changes == 0 && LowBits::of(self.min).counts();
+        let keeps_to_a_node = self.steady_nodes * 2 > self.tick_changes || is_one_batch;
+        self.judged >= 5 && LowBits::of(self.varying).sequence != 0 && (keeps_to_sites || keeps_to_a_node)
+    }
+
+    /// Whether all end in more zero bits than a node and a sequence have, as the cells of a map do.
+    pub fn is_padded(&self) -> bool {
+        (self.max | self.varying).trailing_zeros() >= 28
     }
 
     /// Whether they are disorderly, and reach down toward 0 as so many random numbers would.

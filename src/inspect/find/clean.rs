@@ -23,11 +23,11 @@ pub(super) struct Cleaned {
 pub(super) const SUSPECT: ByteSet = ByteSet::of(b"%\\&\0\x1b").with_range(0x80, 0xff);
 
 impl Cleaned {
-    pub fn fill(&mut self, source: &str) {
+    pub fn fill(&mut self, source: &[u8]) {
         self.text.clear();
         self.origins.clear();
         let mut at = 0;
-        while let Some(&byte) = source.as_bytes().get(at) {
+        while let Some(&byte) = source.get(at) {
             let (byte, len) = if SUSPECT.has(byte) { self.unusual(&source[at..]) } else { (Some(byte), 1) };
             if let Some(byte) = byte {
                 self.text.push(byte);
@@ -42,16 +42,17 @@ impl Cleaned {
         self.origins[span.start].start as usize..self.origins[span.end - 1].end as usize
     }
 
-    /// What the start of `rest` stands for, and its length.
-    fn unusual(&self, rest: &str) -> (Option<u8>, usize) {
-        let (bytes, first) = (rest.as_bytes(), rest.chars().next().unwrap_or_default());
+    /// What the start of `bytes` stands for, and its length.
+    fn unusual(&self, bytes: &[u8]) -> (Option<u8>, usize) {
+        let start = bytes[..bytes.len().min(4)].utf8_chunks().next();
+        let first = start.and_then(|start| start.valid().chars().next());
         let escaped = match first {
-            '%' => percent(bytes),
-            '\\' => backslash(bytes),
-            '&' => entity(bytes),
+            Some('%') => percent(bytes),
+            Some('\\') => backslash(bytes),
+            Some('&') => entity(bytes),
             _ => None,
         };
-        let (c, mut len) = escaped.unwrap_or((first, first.len_utf8()));
+        let (c, mut len) = escaped.or(first.map(|c| (c, c.len_utf8()))).unwrap_or((char::REPLACEMENT_CHARACTER, 1));
         if c == ESCAPE {
             len += colour_len(&bytes[len..]);
         }
@@ -86,6 +87,8 @@ fn fold(c: char) -> Option<u8> {
         '\u{2010}'..='\u{2013}' | '\u{2212}' => b'-',
         '«' | '»' | '\u{2018}'..='\u{201f}' => b'"',
         '\u{85}' | '\u{a0}' | '\u{2000}'..='\u{205f}' | '\u{3000}'..='\u{3011}' | '\u{60c}' => b' ',
+        // Beside a number, a byte that is no UTF-8 is mostly the no-break space of Windows-1252.
+        char::REPLACEMENT_CHARACTER => b' ',
         _ => FOREIGN,
     })
 }

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use super::key::{Key, Names, lower};
 use super::line::{Line, settled};
 use super::link::{PRIVATE_SUFFIX_LEN, SHORTCODE_LEN, picture_id, shortcode_id};
 use super::lookalikes::SURE_DIGITS;
@@ -12,6 +11,7 @@ use crate::inspect::bytes::{ALPHANUMERIC, ByteSet, run_len};
 use crate::inspect::candidate::{Candidate, Code, Source, Standing, Value};
 use crate::inspect::damage::Written;
 use crate::inspect::format::{Format, Preset};
+use crate::inspect::key::{Key, Names, lower};
 use crate::inspect::platforms::{self, LowBits, TYPICAL};
 use crate::inspect::reason::Reason;
 use crate::{Id, base62};
@@ -193,7 +193,12 @@ impl Line<'_> {
         let base62 = BASE62.read_u64(text);
         let dated = base62.filter(|id| self.could_be(Preset::Default, *id) || is_preferred(*id));
         if let Some(id) = base62.filter(|id| padded && (dated.is_some() || meant && *id >= SURE_ID / 1000)) {
-            let standing = if meant { Standing::Named } else { Standing::Loose };
+            // A name such as `00xpedrox00` is in one case, and about one ID in a hundred is.
+            let standing = match () {
+                () if !has_both_cases(text) && !LowBits::of(id).counts() => Standing::Lookalike(Reason::Word),
+                () if meant => Standing::Named,
+                () => Standing::Loose,
+            };
             return Some(self.open(span, id, &Key { platform: None, ..*key }, standing, Written::Code));
         }
         let shortcode = shortcode_id(text).filter(|id| meant && self.could_be(Preset::Instagram, *id));
@@ -204,7 +209,7 @@ impl Line<'_> {
     }
 
     /// Whether the word is part of a longer value in a wide alphabet, such as a BlurHash.
-    fn is_in_a_jumble(&mut self, span: &Range<usize>) -> bool {
+    pub(super) fn is_in_a_jumble(&mut self, span: &Range<usize>) -> bool {
         let in_token = |byte: &&u8| !TOKEN_ENDS.has(**byte);
         let start = span.start - self.text[..span.start].iter().rev().take(MAX_TOKEN_LEN).take_while(in_token).count();
         let end = span.end + self.text[span.end..].iter().take(MAX_TOKEN_LEN).take_while(in_token).count();

@@ -3,18 +3,18 @@
 use std::ops::Range;
 
 use super::clean::Cleaned;
-use super::key::{Key, Keys, Names};
 use super::sites::{Hosts, Link};
-use super::table::Table;
+use crate::inspect::Options;
 use crate::inspect::bytes::{ByteSet, digits_len};
 use crate::inspect::candidate::{
     Candidate, GroupName, LAST_UNNAMED_COLUMN, Mention, Number, Source, Standing, UNNAMED, Value,
 };
 use crate::inspect::damage::Written;
 use crate::inspect::format::{Format, Preset};
-use crate::inspect::options::Options;
+use crate::inspect::key::{Key, Keys, Names};
 use crate::inspect::platforms::{self, Platform};
 use crate::inspect::reason::Reason;
+use crate::inspect::table::Table;
 
 /// A longer line of nothing but numbers is a list, and no row of a table.
 const MAX_NUMBERS_ROW_LEN: usize = 160;
@@ -34,6 +34,8 @@ pub(super) struct Memory {
     /// Only its IDs can be short, so until then short numbers need no second look.
     pub named_twitter: bool,
     pub table: Table,
+    /// Where the piece lies in its row.
+    pub row_offset: usize,
     /// The key of a value that begins a line, as in indented JSON or YAML.
     pub open_key: Option<Key>,
 }
@@ -55,17 +57,13 @@ impl Memory {
             is_topic_used: false,
             named_twitter: false,
             table: Table::default(),
+            row_offset: 0,
             open_key: None,
         }
     }
-
-    /// What follows has its own title and heads.
-    pub fn forget_heads(&mut self) {
-        (self.table, self.topic, self.open_key) = (Table::default(), None, None);
-    }
 }
 
-/// A line, or a piece of a very long one.
+/// A row, which is mostly one line, or a piece of a very long one.
 pub(super) struct Line<'a> {
     /// ASCII, with escapes undone.
     pub text: &'a [u8],
@@ -191,9 +189,9 @@ impl<'a> Line<'a> {
             self.list = key.opens_list.then_some((span.end, key));
             return key;
         }
-        let in_cells = self.memory.table.separator().is_some_and(|separator| separator != b' ');
+        let in_cells = self.memory.table.has_columns();
         let origin = self.origin(span);
-        let head = self.memory.table.head(self.source, origin.start, origin.end);
+        let head = self.memory.table.head(self.source, self.memory.row_offset, origin);
         let listed = self.list.filter(|(end, _)| self.text.get(*end..span.start).is_some_and(parts_list_items));
         let key = match (head, listed) {
             (Some(head), _) if in_cells && (head.says_anything() || !self.is_alone(span)) => head,
@@ -241,16 +239,16 @@ impl<'a> Line<'a> {
     #[inline(always)]
     pub fn open(&mut self, span: Range<usize>, id: u64, key: &Key, standing: Standing, written: Written) -> Candidate {
         let keyed = key.platform.filter(|platform| self.is_possible(*platform, id));
-        let is_aside = !key.loose || key.group == UNNAMED;
-        let in_line = self.named.map(|platform| Mention { platform, is_aside });
-        let above = self.memory.topic.map(|platform| Mention { platform, is_aside: false });
+        let is_in_record = !key.loose || key.group == UNNAMED;
+        let in_line = self.named.map(|platform| Mention { platform, is_in_record });
+        let above = self.memory.topic.map(|platform| Mention { platform, is_in_record: false });
         let number = Number {
             id,
             group: self.group(key),
             standing,
             written,
             source: keyed.map(|platform| Source::new(platform, Reason::Key)),
-            mention: if is_aside { above.or(in_line) } else { in_line.or(above) },
+            mention: if is_in_record { above.or(in_line) } else { in_line.or(above) },
         };
         Candidate::new(span, key.role, Value::Number(number))
     }

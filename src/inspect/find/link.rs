@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use super::key::{lower, platform_in_any_case};
 use super::line::{Line, settled};
 use super::lookalikes::{FEWEST_KEYED_DIGITS, SURE_DIGITS};
 use super::mention;
@@ -14,6 +13,7 @@ use crate::inspect::candidate::{Candidate, Source};
 use crate::inspect::damage::{self, Written};
 use crate::inspect::finding::WarningCode;
 use crate::inspect::format::Preset;
+use crate::inspect::key::{lower, platform_in_any_case};
 use crate::inspect::platforms::{Platform, launch_unix_ms};
 use crate::inspect::reason::Reason;
 
@@ -45,6 +45,18 @@ pub(super) fn picture_id(name: &[u8]) -> Option<u64> {
 #[inline]
 fn is_launched(platform: Preset, id: u64) -> bool {
     platform.layout().decode(Id::new(id)).unix_ms() >= launch_unix_ms(platform)
+}
+
+/// The length of the word that `text` begins with, less the `https` of a link that was pasted straight after it.
+#[inline]
+pub(super) fn before_scheme(text: &[u8], len: usize) -> usize {
+    match text.split_at(len) {
+        (
+            [rest @ .., _, b'h', b't', b't', b'p', b's'] | [rest @ .., _, b'h', b't', b't', b'p'],
+            [b':', b'/', b'/', ..],
+        ) => rest.len() + 1,
+        _ => len,
+    }
 }
 
 fn in_base64(byte: u8) -> bool {
@@ -184,9 +196,9 @@ impl Line<'_> {
     pub(super) fn encoded_in_link(&mut self, word: &Range<usize>) -> Option<Candidate> {
         let (site, start) = (self.link?.site, word.end + 1);
         let name = self.text.get(word.start.checked_sub(1)?..start)?;
-        let code = || start..start + run_len(&self.text[start..], in_base64);
+        let code = || start..start + before_scheme(&self.text[start..], run_len(&self.text[start..], in_base64));
         let (platform, role, span, id) = match (site, name) {
-            (Site::Of(Preset::Instagram), b"/p/" | b"/reel/" | b"/reels/" | b"/tv/" | b"/post/") => {
+            (Site::Of(Preset::Instagram), b"/p/" | b"/reel/" | b"/reels/" | b"/tv/" | b"/post/" | b"/t/") => {
                 let span =
                     Some(code()).filter(|span| !matches!(&self.text[span.clone()], b"" | b"audio" | b"videos"))?;
                 // ActivityPub has a number in this place.

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use super::key::{Key, Names, lower};
 use super::line::Line;
 use crate::inspect::bytes::{ALPHANUMERIC, run_len};
 use crate::inspect::candidate::Standing;
 use crate::inspect::damage;
 use crate::inspect::format::{Format, Preset};
+use crate::inspect::key::{Key, Names, lower};
 use crate::inspect::platforms::{LowBits, YEAR_MS, is_date_stamp, is_windows_time, year_unix_ms};
 use crate::inspect::reason::Reason;
 
@@ -70,8 +70,9 @@ impl Line<'_> {
     #[inline]
     pub(super) fn standing_by_key(&self, id: u64, len: usize, key: &Key) -> Result<Option<Standing>, Reason> {
         match key.names {
-            // In "moved card 123", the word is no key.
-            Names::NoId if key.loose && len >= SURE_DIGITS && !id.is_multiple_of(10_000) => {
+            // In "moved card 123" and "in total: 123", the word may be no key. One ID in a thousand ends in four
+            // zeros, so only many more show a round figure.
+            Names::NoId if !key.is_assigned && len >= SURE_DIGITS && !id.is_multiple_of(100_000_000) => {
                 Ok(Some(Standing::Disputed(Reason::NamedOtherwise)))
             }
             Names::NoId | Names::Trace => Err(Reason::NamedOtherwise),
@@ -143,8 +144,9 @@ impl Line<'_> {
 /// A limit or a mask: one or two different digits, or a power of two, less one at most.
 #[inline]
 fn is_constant(digits: &[u8], id: u64) -> bool {
-    let seen = digits.iter().fold(0_u16, |seen, digit| seen | 1 << (digit & 15));
-    seen.count_ones() <= 2 || id.is_power_of_two() || id & id.wrapping_add(1) == 0
+    let mut others = digits.iter().filter(|digit| **digit != digits[0]);
+    let second = others.next();
+    others.all(|digit| Some(digit) == second) || id.is_power_of_two() || id & id.wrapping_add(1) == 0
 }
 
 /// Sixteen digits that pass the Luhn check.

@@ -86,6 +86,9 @@ impl Reader<'_> {
         self.mark(b":")?;
         let minutes = hours * 60 + self.number(2, 2)?;
         let seconds = self.attempt(|reader| reader.mark(b":").and_then(|_| reader.number(2, 2)));
+        if seconds.is_some() && self.text.get(self.at + 4) == Some(&b'Z') && self.text[self.at] == b'.' {
+            self.at += 5;
+        }
         Some((minutes * 60_000 + seconds.unwrap_or(0) * 1000, if seconds.is_some() { 1000 } else { 60_000 }))
     }
 
@@ -120,18 +123,5 @@ impl Reader<'_> {
 }
 
 fn midnight(year: u64, month: u64, day: u64) -> Option<u64> {
-    let digit = |value: u64| b'0' + (value % 10) as u8;
-    let date = [
-        b'2',
-        b'0',
-        digit(year / 10),
-        digit(year),
-        b'-',
-        digit(month / 10),
-        digit(month),
-        b'-',
-        digit(day / 10),
-        digit(day),
-    ];
-    iso8601::parse(str::from_utf8(&date).ok()?).filter(|_| year / 100 == 20)
+    (year / 100 == 20).then(|| iso8601::midnight(year, month, day))?
 }

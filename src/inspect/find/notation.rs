@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use super::key::Names;
 use super::line::{Line, settled};
 use super::lookalikes::SURE_DIGITS;
 use crate::Id;
 use crate::inspect::bytes::decimal;
 use crate::inspect::candidate::{Candidate, Standing};
 use crate::inspect::damage::{self, Written};
+use crate::inspect::key::Names;
 
 /// A spreadsheet keeps 15 digits, and the last few of those can be zeros by chance. A round figure has far fewer.
 const FEWEST_SIGNIFICANT_DIGITS: usize = 12;

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use super::key::Names;
 use super::line::{Line, settled};
 use super::link::TOO_LARGE;
 use super::lookalikes::{FEWEST_DIGITS, FEWEST_KEYED_DIGITS, SURE_DIGITS};
@@ -12,6 +11,7 @@ use crate::inspect::candidate::{Candidate, Source, Standing, Value};
 use crate::inspect::damage::{self, Written};
 use crate::inspect::finding::WarningCode;
 use crate::inspect::format::Preset;
+use crate::inspect::key::Names;
 use crate::inspect::reason::Reason;
 
 const NEGATIVE: &str = "An ID is never negative. Remove the minus sign, or if a signed type overflowed, add 2^64.";

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use super::key::{Key, Names};
 use super::line::Line;
 use super::looks::{has_both_cases, has_few_vowels, jumps, looks_random};
 use super::sites::Site;
@@ -13,6 +12,7 @@ use crate::inspect::candidate::{Candidate, Mention, Standing, Value};
 use crate::inspect::damage::Written;
 use crate::inspect::finding::WarningCode;
 use crate::inspect::format::{Format, Preset, Wide};
+use crate::inspect::key::{Key, Names};
 use crate::inspect::platforms::{Platform, YEAR_MS, year_unix_ms};
 use crate::inspect::reading::Reading;
 use crate::inspect::wide::{self, PUSH_ID_LEN, TYPEID_SUFFIX_LEN};
@@ -50,12 +50,13 @@ impl Line<'_> {
             Wide::Uuid if wide::uuid_version(reading.bits()) == Some(7) => since(2020),
             Wide::Uuid => (alone || key.names == Names::Id) && since(2000),
             Wide::ObjectId => since(2009),
-            Wide::Ksuid => looks_random(text) && since(2015),
+            Wide::Ksuid => looks_random(text) && jumps(text) >= 4 && since(2015),
             Wide::Tid => since(2022) && (has_few_vowels(text) || jumps(text) > 1 || alone || key.says_anything()),
             Wide::Xid => since(2010) && !HEX.spells(text) && (jumps(text) > 2 || alone || key.names == Names::Id),
             Wide::TypeId | Wide::PushId => false,
         };
-        likely.then(|| Candidate::new(span, key.role, Value::Wide(Box::new(reading))))
+        (likely && (hyphenated || alone || !self.is_in_a_jumble(&span)))
+            .then(|| Candidate::new(span, key.role, Value::Wide(Box::new(reading))))
     }
 
     fn is_named(&self, format: Wide, key: &Key, alone: bool) -> bool {
@@ -143,7 +144,7 @@ impl Line<'_> {
         let mut candidate = self.open(span, id, &key, standing, Written::Code);
         // The form is this library's own, and so speaks for its layout, unless the caller has named another.
         if let (Value::Number(number), None) = (&mut candidate.value, &self.memory.options.prefer) {
-            number.mention = Some(Mention { platform: Platform::Known(Preset::Default), is_aside: false });
+            number.mention = Some(Mention { platform: Platform::Known(Preset::Default), is_in_record: false });
         }
         Some(candidate)
     }

@@ -2,31 +2,30 @@
 
 use std::ops::Range;
 
-use super::key;
 use super::line::Line;
+use super::link::before_scheme;
 use super::lookalikes::FEWEST_DIGITS;
 use super::looks::is_in_base64;
 use super::moment;
 use super::notation::is_bare_mantissa;
-use super::sites::Site;
-use super::table::is_data;
-use crate::inspect::bytes::{ALPHANUMERIC, decimal};
+use super::sites::{Link, Site};
+use crate::inspect::bytes::{ALPHANUMERIC, ByteSet, decimal};
 use crate::inspect::candidate::{Candidate, Sink, Value};
 use crate::inspect::format::Preset;
+use crate::inspect::key;
 use crate::inspect::platforms::Platform;
 use crate::inspect::reason::Reason;
+use crate::inspect::table::{RowKind, is_markup};
 use crate::inspect::wide;
 
-/// A form feed alone on its line parts two sheets of a workbook.
-const SHEET_BREAK: &[u8] = b"\x0c";
+/// What a shortcode or a typed ID is made of. Either has more than 9, and most keys such as `order_id` have fewer.
+const JOINED: ByteSet = ALPHANUMERIC.with(b"_-");
 
 impl Line<'_> {
     /// Reports each candidate from `start` on, with its span in the source.
+    #[inline(never)]
     pub(super) fn read(mut self, start: usize, ends_line: bool, sink: &mut impl Sink) {
-        if self.source == SHEET_BREAK {
-            return self.memory.forget_heads();
-        }
-        let (mut at, mut found) = (start, false);
+        let (mut at, mut found, mut other_words) = (start, false, 0);
         let wants_moments = self.format().is_none();
         while let Some(&byte) = self.text.get(at) {
             if !ALPHANUMERIC.has(byte) {
@@ -36,10 +35,14 @@ impl Line<'_> {
                 at += 1;
                 continue;
             }
-            let digits = self.digits_at(at);
-            let word = at..at + digits + ALPHANUMERIC.prefix_len(&self.text[at + digits..]);
+            let digits = if byte.is_ascii_digit() { self.digits_at(at) } else { 0 };
+            let mut word = at..at + digits + ALPHANUMERIC.prefix_len(&self.text[at + digits..]);
+            if self.byte(word.end) == b':' {
+                word.end = at + before_scheme(&self.text[at..], word.len());
+            }
             at = word.end;
             let is_number = digits == word.len();
+            other_words += u64::from(self.link.is_none());
             if wants_moments && word.len() < FEWEST_DIGITS && self.link.is_none() {
                 at += moment::read(&self.text[word.start..], word.len(), is_number, sink).saturating_sub(word.len());
                 if at > word.end {
@@ -62,27 +65,41 @@ impl Line<'_> {
                     Value::Code(code) => found |= code.base62 != 0 || code.shortcode != 0,
                     _ => found = true,
                 }
+                other_words = other_words.saturating_sub(1);
                 let span = self.origin(&candidate.span);
                 let is_canonical = is_number && span.len() == digits && candidate.span == word && byte != b'0';
-                sink.candidate(Candidate { span, is_canonical, ..candidate });
+                let column = self.memory.table.column(self.memory.row_offset + span.start);
+                sink.candidate(Candidate { span, is_canonical, ..candidate }, column);
+            } else if let Some(Link { site: Site::Of(_), path_start, .. }) = self.link {
+                // The rest of a platform's host holds nothing.
+                at = at.max(path_start);
             }
         }
         if !found && let Some(candidate) = self.core.clone().and_then(|core| self.refusal(core)) {
             found = true;
-            sink.candidate(Candidate { span: self.origin(&candidate.span), ..candidate });
+            sink.candidate(Candidate { span: self.origin(&candidate.span), ..candidate }, None);
         }
         self.memory.open_key = self.key_left_open();
-        let is_row = self.memory.table.pass(self.source, ends_line, !found && self.core.is_some());
-        self.note_topic(found, is_row);
+        sink.end(other_words, self.named);
+        let is_record = !ends_line || self.memory.table.end_row(self.core.is_some().then_some(self.source), found);
+        if self.memory.table.kind == RowKind::SheetBreak {
+            (self.memory.topic, self.memory.open_key) = (None, None);
+        }
+        self.note_topic(found, is_record);
     }
 
     /// A line of words sets the topic of the IDs below it. Free text in a record says nothing of other records.
     #[inline]
-    fn note_topic(&mut self, found: bool, is_row: bool) {
+    fn note_topic(&mut self, found: bool, is_record: bool) {
         let memory = &mut *self.memory;
         memory.is_topic_used |= found;
         let may_change = self.named.is_some() || (memory.topic.is_some() && memory.is_topic_used);
-        if may_change && !found && !is_row && !is_data(self.source) && self.text.iter().any(u8::is_ascii_alphabetic) {
+        if may_change
+            && !found
+            && !is_record
+            && !is_markup(self.source)
+            && self.text.iter().any(u8::is_ascii_alphabetic)
+        {
             (memory.topic, memory.is_topic_used) = (self.named, false);
         }
     }
@@ -97,11 +114,19 @@ impl Line<'_> {
         }
         let may_be_short_code = || self.format().is_some() || matches!(self.byte_before(word.start), b'-' | b'_');
         match self.byte(word.end) {
+            // A Unix time, which every line of many logs has.
+            b' ' | b',' | b'"' if is_number && word.len() == 13 => {
+                self.takes_short_numbers() || self.memory.preferred_digits.is_some()
+            }
             _ if word.len() >= 10 || (is_number && self.takes_short_numbers()) => true,
             _ if word.len() >= 8 && (is_number || may_be_short_code()) => true,
             b'/' | b'=' if self.link.is_some_and(|link| link.site.has_encoded_ids()) => true,
             // The start of a host, a shortcode, a prefix, a URN or an app's own scheme.
-            b'.' | b'-' | b'_' if !is_number => true,
+            b'_' if !is_number => {
+                JOINED.prefix_len(&self.text[word.start..self.text.len().min(word.start + 9)]) == 9
+                    || may_be_short_code()
+            }
+            b'.' | b'-' if !is_number => true,
             b':' if !is_number => word.len() == 3 || platform.is_some(),
             // The start of scientific notation, or of digits in groups.
             b'.' | b',' | b' ' | b'\'' if is_number && word.len() <= 3 && self.byte(word.end + 1).is_ascii_digit() => {

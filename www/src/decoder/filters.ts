@@ -14,12 +14,11 @@ export type NodeCount = [value: string, label: string, ids: number];
 
 /** The busiest first. */
 export function nodeCounts({ counts }: Scanned): NodeCount[] {
-  const all = [...counts.nodes].flatMap(([format, nodes]) =>
-    [...nodes].map(([node, ids]): NodeCount => {
-      const label = node.replaceAll(" ", ", ").replaceAll("=", " ");
-      return [`${format} ${node}`, counts.nodes.size > 1 ? `${formatLabel(format)}: ${label}` : label, ids];
-    }),
-  );
+  const isMixed = counts.nodes.some(([format]) => format !== counts.nodes[0][0]);
+  const all = counts.nodes.map(([format, node, ids]): NodeCount => {
+    const label = node.replaceAll(" ", ", ").replaceAll("=", " ");
+    return [`${format} ${node}`, isMixed ? `${formatLabel(format)}: ${label}` : label, ids];
+  });
   return all.sort((a, b) => b[2] - a[2]).slice(0, MOST_LISTED);
 }
 

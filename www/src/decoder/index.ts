@@ -17,6 +17,8 @@ import { type Controls, picksOf, type View, viewOf } from "./view.js";
 /** Chat and mail programs cut longer links short. */
 const MAX_LINK_LENGTH = 8000;
 
+const PRESSED = '[aria-pressed="true"]';
+
 const fitsLink = (text: string) =>
   text.length <= MAX_LINK_LENGTH && `${new URLSearchParams({ q: text })}`.length <= MAX_LINK_LENGTH;
 
@@ -52,7 +54,7 @@ export function startDecoder(): Screen & { useLayout(layout: string): void } {
   const choose = async (choice: string, change: Parameters<Controls["set"]>[0]) => {
     controls.set(change);
     await update();
-    results.querySelector<HTMLElement>(`${choice} [aria-pressed="true"]`)?.focus({ preventScroll: true });
+    results.querySelector<HTMLElement>(choice)?.focus({ preventScroll: true });
   };
   const controls: Controls = {
     view: viewOf(),
@@ -60,10 +62,12 @@ export function startDecoder(): Screen & { useLayout(layout: string): void } {
       Object.assign(controls.view, change);
       record();
     },
-    readAllAs: (format) => choose(".guesses", { prefer: format, picks: "" }),
+    readAllAs: (format) => choose(`.guesses ${PRESSED}`, { prefer: format, picks: "" }),
+    readAnyway: (isOn) => choose(".anyway button", { anyway: isOn ? "1" : "", picks: "", row: "" }),
+    file: () => source.file,
     pick(index, format) {
       const picks = [...picksOf(controls.view).set(index, format)];
-      choose(".choices", { picks: picks.map((pick) => pick.join(":")).join(" ") });
+      choose(`.choices ${PRESSED}`, { picks: picks.map((pick) => pick.join(":")).join(" ") });
     },
   };
 
@@ -129,7 +133,8 @@ export function startDecoder(): Screen & { useLayout(layout: string): void } {
         format,
         prefer: OWN_LAYOUT,
         pick,
-        picks: picksOf(controls.view),
+        ownPicks: [...picksOf(controls.view)],
+        guessesAnyway: controls.view.anyway !== "",
         signal,
         onProgress,
       });
@@ -147,14 +152,14 @@ export function startDecoder(): Screen & { useLayout(layout: string): void } {
       const draw = listing(scanned, controls);
       return () => [draw()];
     }
-    const others = leftOut(scanned);
+    const others = leftOut(scanned, controls);
     if (entries.length === 1) {
       const exports =
         entries[0].readings.length > 0 &&
         h(
           "div",
           "toolbar",
-          exportButtons(scanned, () => [0]),
+          exportButtons(scanned, controls, () => [0]),
         );
       return () => [h("div", "card", detail(scanned, 0, controls), exports), ...others];
     }

@@ -47,11 +47,11 @@ export function listing(scanned: Scanned, controls: Controls): () => HTMLElement
     counts.ambiguous > 0 && guesses(scanned, controls),
     !subject && counts.ids > 1 && repeatsRemark(scanned, filter),
     !subject && nodesRemark(scanned, filter),
-    ...leftOut(scanned),
+    ...leftOut(scanned, controls),
   ];
   const zoneNote = h("p", "muted");
   const overview = h("div", "pane");
-  const exports = exportButtons(scanned, () => table.order);
+  const exports = exportButtons(scanned, controls, () => table.order);
   const head = h("div", "detail-head", h("h2", "", counted(counts.ids, "ID", "IDs")), zoneNote, exports);
   const element = h("div", "card listing", ...(subject ? [overview, head] : [head, overview, bar]), table.element);
 

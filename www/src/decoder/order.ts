@@ -1,10 +1,9 @@
 // Which entries the table shows, and in what order.
 
 import { isDamaged } from "../../../js/src/inspect/anatomy.js";
-import { identityOf, nodeOf } from "../../../js/src/inspect/summary.js";
 import type { Entry } from "../../../js/src/inspect/types.js";
 import { FORMATS } from "../formats.js";
-import type { Scanned } from "./scan.js";
+import { identityOf, type Scanned } from "./scan.js";
 import type { View } from "./view.js";
 
 /** Lifts the time of a UUID from 1582 above zero. */
@@ -65,7 +64,8 @@ function matcher(sought: string): (entry: Entry, key: string) => boolean {
 }
 
 function filtered(scanned: Scanned, { find, only, key, kind, node }: View): Uint32Array {
-  const { entries, keys } = scanned;
+  const { entries, keys, nodes, counts } = scanned;
+  const nodeIndex = counts.nodes.findIndex(([format, name]) => `${format} ${name}` === node);
   const all = new Uint32Array(entries.length);
   for (let index = 0; index < all.length; index++) all[index] = index;
   const sought = find.replace(/[\s'"]/g, "").toLowerCase();
@@ -80,7 +80,7 @@ function filtered(scanned: Scanned, { find, only, key, kind, node }: View): Uint
       (!key || keys.names[index] === key) &&
       (!test || test(entry, scanned)) &&
       (!kind || best?.format === kind) &&
-      (!node || `${best?.format} ${nodeOf(entry)}` === node)
+      (!node || (nodeIndex >= 0 && nodes[index] === nodeIndex))
     );
   })[0];
 }

@@ -1,11 +1,11 @@
 // What the text holds beyond its list of IDs: repeats, nodes, and what was left out.
 
-import { identityOf, linesText, type Repeat } from "../../../js/src/inspect/summary.js";
+import { linesText, type Repeat } from "../../../js/src/inspect/summary.js";
 import { button, type Child, count, counted, h, notice } from "../dom.js";
 import { exportPassed } from "./downloads.js";
 import { nodeCounts } from "./filters.js";
-import type { Scanned } from "./scan.js";
-import type { View } from "./view.js";
+import { identityOf, type Scanned } from "./scan.js";
+import type { Controls, View } from "./view.js";
 
 const REPEATS_SHOWN = 5;
 const LINES_SHOWN = 8;
@@ -44,8 +44,8 @@ export function repeatsRemark(scanned: Scanned, filter: (change: Partial<View>) 
 export function nodesRemark(scanned: Scanned, filter: (change: Partial<View>) => void): Child {
   const nodes = nodeCounts(scanned);
   if (nodes.length === 0) return false;
-  const total = [...scanned.counts.nodes.values()].reduce((sum, { size }) => sum + size, 0);
-  const title = `IDs on each of ${scanned.counts.onOtherNodes > 0 ? "more than " : ""}${count(total)} nodes`;
+  const total = scanned.counts.nodes.length;
+  const title = `IDs on each of ${scanned.counts.hasMoreNodes ? "more than " : ""}${count(total)} nodes`;
   const element = h("details", "nodes", h("summary", "", total === 1 ? "All on one node" : title));
   const fill = () => {
     const chips = nodes.map(([node, label, ids]) =>
@@ -60,7 +60,7 @@ export function nodesRemark(scanned: Scanned, filter: (change: Partial<View>) =>
 }
 
 /** The short links and the long numbers that are not among the entries. */
-export function leftOut({ shortLinks, passed, passedCount }: Scanned): Child[] {
+export function leftOut({ shortLinks, passed, passedCount, unsupported }: Scanned, controls: Controls): Child[] {
   const links = `${counted(shortLinks, "short link is", "short links are")} not listed.`;
   const list = h("ol", "");
   const showMore = () => {
@@ -81,7 +81,13 @@ export function leftOut({ shortLinks, passed, passedCount }: Scanned): Child[] {
   const title = h("summary", "", `${counted(passedCount, "long number was", "long numbers were")} passed over`);
   const numbers = h("details", "passed", title, advice, list, actions);
   showMore();
+  const isAnyway = controls.view.anyway !== "";
+  const toggle = button("chip", () => controls.readAnyway(!isAnyway), isAnyway ? "Undo" : "Read them anyway");
+  const why = isAnyway
+    ? "Numbers that nothing speaks for are read too, so their dates may be false."
+    : `${counted(unsupported, "number has", "numbers have")} no date, since nothing shows a platform or layout.`;
   return [
+    (isAnyway || unsupported > 0) && h("div", "chips anyway", h("span", "", why), toggle),
     shortLinks > 0 && notice("info", links, "A short link holds no ID until it is opened."),
     passedCount > 0 && numbers,
   ];

@@ -1,7 +1,14 @@
 // Where the text comes from: typing, a paste, or a file that is picked or dropped.
 
 import { EdgeflakeError } from "../../../js/src/error.js";
-import { checkSize, checkTextSize, decodeFile, isWorkbook, refuseBinaryText } from "../../../js/src/inspect/files.js";
+import {
+  checkSize,
+  checkTextSize,
+  decodeFile,
+  isUtf16,
+  isWorkbook,
+  refuseBinaryText,
+} from "../../../js/src/inspect/files.js";
 import { open } from "../address.js";
 import { byId, count } from "../dom.js";
 import { workbookText } from "./workbook.js";
@@ -11,6 +18,12 @@ const MAX_SHOWN_LENGTH = 50_000;
 /** A shorter paste may be the rest of an ID. This is the length of one in base62. */
 const SHORTEST_ID_LENGTH = 11;
 
+export interface SourceFile {
+  name: string;
+  /** Where the text lacks some of its characters, as it does for Windows-1252. */
+  bytes: Uint8Array | undefined;
+}
+
 interface Listener {
   /** The whole text is about to give way to another. */
   replacing(): void;
@@ -19,6 +32,7 @@ interface Listener {
 }
 
 export class Source {
+  file: SourceFile | undefined;
   readonly #area = byId<HTMLTextAreaElement>("text");
   readonly #label = byId("attachment");
   readonly #listener: Listener;
@@ -110,6 +124,7 @@ export class Source {
   #hold(text: string | undefined, label: string): void {
     this.#version++;
     this.#held = text;
+    this.file = undefined;
     this.#label.hidden = text === undefined;
     this.#label.textContent = label;
     this.#listener.changed();
@@ -121,10 +136,16 @@ export class Source {
     const version = ++this.#version;
     try {
       checkSize(files.reduce((sum, { size }) => sum + size, 0));
-      const texts = await Promise.all(files.map(textOf));
+      const contents = await Promise.all(files.map(bytesOf));
+      const texts = await Promise.all(
+        contents.map((bytes) => (isWorkbook(bytes) ? workbookText(bytes) : decodeFile(bytes))),
+      );
       const [text, names] = [texts.join("\n"), files.map(({ name }) => name).join(", ")];
       if (!/\S/.test(text)) throw new EdgeflakeError("INVALID_ARGUMENT", `the file is empty: ${names}`);
-      if (version === this.#version) this.replace(text, names);
+      if (version !== this.#version || !this.#accepts(text)) return;
+      this.replace(text, names);
+      const keepsBytes = text.includes("\ufffd") && !isUtf16(contents[0]) && !isWorkbook(contents[0]);
+      if (files.length === 1) this.file = { name: names, bytes: keepsBytes ? contents[0] : undefined };
     } catch (error) {
       this.#listener.refused(error);
     }
@@ -147,13 +168,12 @@ export class Source {
   }
 }
 
-async function textOf(file: File): Promise<string> {
+async function bytesOf(file: File): Promise<Uint8Array> {
   const buffer = await file.arrayBuffer().catch(() => {
     throw new EdgeflakeError(
       "INVALID_ARGUMENT",
       `the browser cannot read ${file.name}; if it is a folder, pick a file in it`,
     );
   });
-  const bytes = new Uint8Array(buffer);
-  return isWorkbook(bytes) ? workbookText(bytes) : decodeFile(bytes);
+  return new Uint8Array(buffer);
 }

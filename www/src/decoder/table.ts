@@ -1,13 +1,13 @@
 import { survivingOf } from "../../../js/src/inspect/anatomy.js";
 import { fieldsText, hasExactTime } from "../../../js/src/inspect/export.js";
-import { identityOf, linesText } from "../../../js/src/inspect/summary.js";
+import { linesText } from "../../../js/src/inspect/summary.js";
 import { copyButton } from "../clipboard.js";
 import { button, count, fill, h } from "../dom.js";
 import { formatLabel } from "../formats.js";
 import { duration } from "../time.js";
 import { detail, knownTime, WARNINGS } from "./detail.js";
 import { orderOf } from "./order.js";
-import type { Scanned } from "./scan.js";
+import { identityOf, type Scanned } from "./scan.js";
 import type { Controls } from "./view.js";
 
 const PAGE_ROWS = 50;

@@ -1,6 +1,7 @@
 // Fetches the reader of workbooks. A classic script needs no connection that the policy forbids, and runs from disk.
 
 import { EdgeflakeError } from "../../../js/src/error.js";
+import { checkSize } from "../../../js/src/inspect/files.js";
 import type * as reader from "../../../js/src/inspect/workbook.js";
 import { h } from "../dom.js";
 
@@ -25,7 +26,11 @@ export async function workbookText(bytes: Uint8Array): Promise<string> {
       document.head.append(script);
     });
   }
-  if (host.edgeflakeWorkbook) return host.edgeflakeWorkbook.workbookText(bytes);
+  if (host.edgeflakeWorkbook) {
+    const parts = host.edgeflakeWorkbook.workbookText(bytes);
+    checkSize(parts.reduce((length, part) => length + part.length, 0));
+    return parts.join("");
+  }
   throw new EdgeflakeError(
     "UNAVAILABLE",
     `the reader of workbooks, ${FILE}, did not load; try again, or save the sheet as CSV`,

@@ -208,7 +208,7 @@ impl Key {
             b"price" | b"amount" | b"balance" | b"total" | b"cost" | b"fee" | b"wei" | b"bytes" | b"size"
             | b"count" | b"phone" | b"tel" | b"mobile" | b"fax" | b"iban" | b"card" | b"imei" | b"iccid" | b"sha"
             | b"md" | b"checksum" | b"digest" | b"etag" | b"commit" | b"signature" | b"sig" | b"nonce" | b"seed"
-            | b"secret" | b"password" => Names::NoId,
+            | b"secret" | b"password" | b"preis" | b"betrag" | b"prix" | b"montant" | b"precio" => Names::NoId,
             _ if time_weight > u8::from(self.names == Names::Id) => Names::Time,
             _ if word.ends_with(b"hash") => Names::NoId,
             _ => self.names,

@@ -1,0 +1,113 @@
+//! In a table or a log, a group of bare numbers gets a date only if something supports one.
+
+use super::*;
+
+const COUNT: usize = 40;
+
+/// Numbers that would be Instagram's IDs of 2014 and 2015, with random low bits.
+fn listings() -> Vec<u64> {
+    scattered(COUNT as u64).map(|number| 600 * 10_u64.pow(15) + number % (400 * 10_u64.pow(15))).collect()
+}
+
+fn text(heads: &str, ids: &[u64], row: impl Fn(u64) -> String) -> String {
+    ids.iter().fold(heads.into(), |text: String, id| text + &row(*id) + "\n")
+}
+
+#[track_caller]
+fn check_all(text: &str, format: &str) {
+    check_firsts(text, &[format; COUNT].join(" "));
+}
+
+#[test]
+fn a_range_alone_dates_nothing_in_a_table_or_a_log() {
+    let stars: Vec<u64> = listings().iter().map(|number| (number * 3) >> 7 << 7).collect();
+    let map_cells: Vec<u64> = listings().iter().map(|number| (number >> 35 << 1 | 1) << 34).collect();
+    let dense: Vec<u64> = (0..COUNT as u64).map(|nth| listings()[0] + nth * nth * 1009).collect();
+    for ids in [listings(), stars, map_cells, dense] {
+        check_firsts(&text("id,price\n", &ids, |id| format!("{id},80")), "");
+        check_firsts(&text("listing_id,date\n", &ids, |id| format!("{id},2024-10-24")), "");
+        check_firsts(&text("", &ids, |id| format!("INFO booked room={id} nights=2")), "");
+        check_firsts(&text("[\n", &ids, |id| format!(" [\n  {id},\n  1.5,\n  \"STAR\"\n ],")), "");
+        check_firsts(&text("objid,class\n", &ids, |id| format!("{:.5E},STAR", id as f64).replace('E', "E+")), "");
+    }
+}
+
+#[test]
+fn a_title_a_link_a_time_or_the_preferred_layout_supports_a_date() {
+    let (ids, row) = (listings(), |id| format!("{id},80"));
+    check_all(&text("Saved from Instagram\nid,likes\n", &ids, row), "instagram");
+    check_all(&text("id,profile\n", &ids, |id| format!("{id},https://www.instagram.com/ann/")), "instagram");
+    let day = |id: u64| iso8601::format((id >> 23) + 1_314_220_021_721)[..10].to_owned();
+    check_all(&text("id,day\n", &ids, |id| format!("{id},{}", day(id))), "instagram");
+    let preferring = inspector().prefer("instagram".parse().unwrap());
+    assert_eq!(firsts(preferring, &text("id,likes\n", &ids, row)), ["instagram"; COUNT].join(" "));
+}
+
+#[test]
+fn low_bits_that_other_schemes_lack_support_a_date() {
+    type LowBits = fn(u64) -> u64;
+    let cases: [(&str, LowBits); 4] = [
+        ("twitter", |nth| 11 << 17 | (nth % 32) << 12),
+        ("discord", |nth| (nth % 3) << 17 | (nth * 97)),
+        ("tiktok", |nth| (nth * 7919) << 14 | 0xd21),
+        ("default", |nth| 700 << 12 | (nth * 97)),
+    ];
+    for (layout, low_bits) in cases {
+        let id = |nth: u64| id_at_unix_ms(layout, NOW_UNIX_MS - 9_000_000_000 - nth * 60_000, low_bits(nth));
+        let ids: Vec<u64> = (0..COUNT as u64).map(id).collect();
+        check_all(&text("id,likes\n", &ids, |id| format!("{id},80")), layout);
+    }
+}
+
+#[test]
+fn a_paste_of_nothing_but_ids_gets_a_guess_that_is_marked_as_one() {
+    let list = text("Could you tell me when these were made?\n", &listings(), |id| id.to_string());
+    check_all(&list, "instagram");
+    assert!(inspect(&list).iter().all(|finding| finding.is_ambiguous() && finding.readings().len() == 1));
+}
+
+#[test]
+fn the_record_outweighs_a_reading_that_is_merely_recent() {
+    for age_ms in [60_000, 2 * 86_400_000] {
+        let id = id_at_unix_ms("default", NOW_UNIX_MS - age_ms, 1 << 17 | 2 << 12);
+        let day = &iso8601::format((id >> 22) + 1_288_834_974_657)[..10];
+        check_firsts(&format!(r#"{{"id":"{id}"}}"#), "default");
+        check_firsts(&format!(r#"{{"id":"{id}","source":"Twitter Web Client"}}"#), "twitter");
+        check_firsts(&format!("id={id} day={day}"), "twitter");
+    }
+    let account = id_at("tiktok", "2018-07-08", 0x1234_0006);
+    check_firsts(&format!("id,profile\n{account},https://www.tiktok.com/@ann"), "tiktok");
+}
+
+#[test]
+fn a_word_for_an_amount_hides_no_id_even_one_that_ends_in_zeros() {
+    let id = |nth: u64| id_at_unix_ms("default", NOW_UNIX_MS - 9_000_000_000 + nth, 0);
+    let ids: Vec<u64> = (0..2000).map(id).collect();
+    assert!(ids.iter().any(|id| id.is_multiple_of(10_000)));
+    for words in ["in total:", "moved card"] {
+        assert_eq!(inspect(&text("", &ids, |id| format!(r#"{{"msg":"{words} {id}"}}"#))).len(), ids.len());
+    }
+    check(&[("total: {D}", "? {D}"), ("Total:\n{D}", "? {D}"), ("total: 601782299374362324", "")]);
+    check_nothing_in(&["total: 1500000000000000000", "name,total\nAnn,{D}"]);
+}
+
+#[test]
+fn names_and_pieces_of_hashes_are_no_codes() {
+    check_nothing_in(&[
+        "user_id,likes\n00xannax123,12\n",
+        r#"{"blurhash":"LEHV6n%2VfQ0WBofayj0t7ofWBaykCofj0"}"#,
+        "x*2VfQ0WBofayj0t7ofWBaykCofj0^9",
+    ]);
+}
+
+#[test]
+fn links_of_threads_and_links_that_touch_give_their_ids() {
+    check(&[
+        ("https://www.threads.com/t/CAb3dEf9h-_", "instagram post 2313686723839008703"),
+        ("https://discord.com/channels/@me/{D}https://x.com/a/status/{T}", "discord channel {D}, twitter post {T}"),
+        (
+            "instagram.com/p/CAb3dEf9h-_http://x.com/a/status/{T}",
+            "instagram post 2313686723839008703, twitter post {T}",
+        ),
+    ]);
+}
