@@ -26,8 +26,8 @@ pub(super) enum Value {
     Number(Number),
     /// A word that could be base62, a shortcode, both or, for all its looks, neither.
     Code(Code),
-    /// A format that its shape alone settles.
-    Wide(Box<Reading>),
+    /// A format that its shape settles. Where random words can have that shape, most of its group must have it too.
+    Wide(Box<Reading>, Option<GroupName>),
     /// It stands where an ID should, and cannot be read.
     Unreadable(WarningCode, &'static str),
     /// A long number that is no ID.
@@ -103,13 +103,11 @@ pub(super) enum Standing {
     Lookalike(Reason),
     /// The word before it names a time or an amount. Only the low bits of its whole group can overrule that.
     Disputed(Reason),
-    /// It is no ID, and shows what kind of numbers its group holds.
-    Negative,
 }
 
 impl Standing {
     pub fn is_doubted(self) -> bool {
-        matches!(self, Self::Lookalike(_) | Self::Disputed(_) | Self::Negative)
+        matches!(self, Self::Lookalike(_) | Self::Disputed(_))
     }
 }
 

@@ -1,7 +1,7 @@
 //! The last stage: turns a decision into readings, and says what to know before trusting them.
 
 use super::Options;
-use super::candidate::{Candidate, Code, Number, Standing, Value};
+use super::candidate::{Candidate, Code, Number, Value};
 use super::claims::Claims;
 use super::damage::{Damage, Written};
 use super::decide::Verdicts;
@@ -42,7 +42,7 @@ impl Explainer<'_> {
                     hit.warn_of_damage(number.id, number.written);
                 }
                 // Only decimal numbers are told of.
-                Err(_) if number.written == Written::Code && number.standing != Standing::Negative => {}
+                Err(_) if number.written == Written::Code => {}
                 Err(reason) => {
                     (hit.passed, hit.is_guess) =
                         (Some(reason), matches!(reason, Reason::NoEvidence | Reason::Scattered));
@@ -53,7 +53,8 @@ impl Explainer<'_> {
                 hit.is_guess = true;
                 self.apply_own_pick(hit);
             }
-            Value::Wide(reading) => {
+            Value::Wide(_, Some(_)) if self.verdicts.is_some_and(|verdicts| !verdicts.has_dated_words(filing)) => {}
+            Value::Wide(reading, _) => {
                 hit.readings.push(*reading);
                 self.warn_of_time(hit);
             }

@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Options;
-use super::candidate::{Candidate, LAST_UNNAMED_COLUMN, Mention, Moment, Sink, Value};
+use super::candidate::{Candidate, Code, LAST_UNNAMED_COLUMN, Mention, Moment, Sink, Value};
 use super::claims::Claims;
 use super::damage::Written;
 use super::decide::Verdicts;
@@ -264,6 +264,9 @@ impl Sink for Intake<'_> {
                 (filing, !has_format || number.standing.is_doubted() || number.written == Written::Rounded)
             }
             Value::Code(code) => (self.evidence.note_code(code), true),
+            Value::Wide(_, Some(group)) => {
+                (self.evidence.note_code(&Code { group: *group, base62: 1, shortcode: 0 }), true)
+            }
             _ => (Filing::default(), false),
         };
         if is_open {

@@ -101,6 +101,14 @@ fn names_and_pieces_of_hashes_are_no_codes() {
 }
 
 #[test]
+fn a_column_of_random_tokens_has_no_objectids() {
+    let tokens: String = scattered(200).map(|bits| format!("{:024x},1\n", u128::from(bits) * 0x1_0000_0007)).collect();
+    check_firsts(&format!("token,n\n{tokens}"), "");
+    let ids: String = scattered(COUNT as u64).map(|bits| format!("65920080{bits:016x},1\n")).collect();
+    check_all(&format!("token,n\n{ids}"), "objectid");
+}
+
+#[test]
 fn links_of_threads_and_links_that_touch_give_their_ids() {
     check(&[
         ("https://www.threads.com/t/CAb3dEf9h-_", "instagram post 2313686723839008703"),

@@ -158,15 +158,7 @@ fn judge(verdict: &mut Verdict, group: &Group, tally: &Tally, mut weights: Vec<W
     verdict.has_random_low_bits = tally.is_disorderly();
     verdict.has_sequences = !is_strays && tally.share(tally.small_sequences) >= 0.7;
     let is_supported = verdict.is_paste || lead_with_evidence(&mut weights) || tally.is_from_two_platforms();
-    // Random numbers fall among the IDs of several platforms, and the values of one key come from one.
-    let is_shared_out = |best: &Weight| {
-        !best.fits_all
-            && best.grounds < Grounds::Text
-            && !verdict.is_mixed
-            && verdict.is_handful
-            && tally.is_disorderly()
-    };
-    verdict.outcome = match weights.first().filter(|best| !is_shared_out(best)) {
+    verdict.outcome = match weights.first() {
         None => Outcome::PassedOver(Reason::Scattered),
         Some(_) if !is_supported => Outcome::PassedOver(Reason::NoEvidence),
         Some(best) => {

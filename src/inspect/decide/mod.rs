@@ -43,7 +43,6 @@ impl Verdicts {
             _ => verdict.has_sequences,
         };
         match number.standing {
-            Standing::Negative => Err(Reason::Negative),
             Standing::Disputed(reason) if !has_sequence(reason) => Err(reason),
             Standing::Lookalike(reason) if !is_among_ids() => Err(reason),
             _ => Ok(()),
@@ -123,6 +122,11 @@ impl Verdicts {
             known.map_or(Reason::Possible, |(preset, bits)| platforms::habit(preset, bits).1)
         };
         Ok(Ranking::of(&weights[0], weights[1..].iter(), by_low_bits).with_future(id, claims))
+    }
+
+    /// Whether enough of a group's words have a date, for one that does to be no chance.
+    pub fn has_dated_words(&self, filing: &Filing) -> bool {
+        self.groups[usize::from(filing.group)].is_base62
     }
 
     /// The values of a word in base62 and as a shortcode, as far as its group bears them out, and which leads.

@@ -100,10 +100,6 @@ impl Tally {
     #[inline]
     pub fn add(&mut self, number: &Number, clues: Clues, claims: &Claims) {
         self.count += 1;
-        if number.standing == Standing::Negative {
-            self.judged += 1;
-            return;
-        }
         let (id, is_first) = (number.id, self.max == 0);
         (self.min, self.max) = (if is_first { id } else { self.min.min(id) }, self.max.max(id));
         self.judge_low_bits(number, is_first);
@@ -200,7 +196,7 @@ impl Tally {
 
     /// Whether the marks of both X and Discord are far commoner than chance would make them.
     pub fn is_from_two_platforms(&self) -> bool {
-        self.share(self.at_x.min(self.plainly_discord)) >= 0.05 && !self.is_disorderly()
+        self.share(self.at_x.min(self.plainly_discord)) >= 0.05 && self.share(self.at_x + self.at_discord) >= 0.5
     }
 
     pub fn share(&self, count: u32) -> f32 {

@@ -7,7 +7,7 @@ use super::link::TOO_LARGE;
 use super::lookalikes::{FEWEST_DIGITS, FEWEST_KEYED_DIGITS, SURE_DIGITS};
 use super::sites::Site;
 use crate::inspect::bytes::{decimal, run_len};
-use crate::inspect::candidate::{Candidate, Source, Standing, Value};
+use crate::inspect::candidate::{Candidate, Source, Value};
 use crate::inspect::damage::{self, Written};
 use crate::inspect::finding::WarningCode;
 use crate::inspect::format::Preset;
@@ -102,16 +102,12 @@ impl Line<'_> {
     }
 
     /// `span` has the digits, after the sign.
-    fn negative(&mut self, span: Range<usize>, digits: usize) -> Option<Candidate> {
+    fn negative(&self, span: Range<usize>, digits: usize) -> Option<Candidate> {
         let signed = span.start - 1..span.end;
-        if digits < SURE_DIGITS {
-            return passed(signed, Reason::Negative).filter(|_| digits >= FEWEST_DIGITS);
-        }
-        if self.is_alone(&signed) {
+        if digits >= SURE_DIGITS && self.is_alone(&signed) {
             return Some(Candidate::unreadable(signed, WarningCode::Invalid, NEGATIVE));
         }
-        let (key, id) = (self.key(&signed), decimal(&self.text[span.start..][..digits]).unwrap_or(0));
-        Some(self.open(signed, id, &key, Standing::Negative, Written::Code))
+        passed(signed, Reason::Negative).filter(|_| digits >= FEWEST_DIGITS)
     }
 
     /// The length of the `.0` or `.00` at `at`, which a whole number gets from a float or a number format.

@@ -8,7 +8,7 @@ use super::sites::Site;
 use crate::base62;
 use crate::inspect::alphabet::{BASE62, BASE64_URL, CROCKFORD, HEX};
 use crate::inspect::bytes::{ALPHANUMERIC, run_len};
-use crate::inspect::candidate::{Candidate, Mention, Standing, Value};
+use crate::inspect::candidate::{Candidate, Code, GroupName, Mention, Standing, Value};
 use crate::inspect::damage::Written;
 use crate::inspect::finding::WarningCode;
 use crate::inspect::format::{Format, Preset, Wide};
@@ -38,9 +38,11 @@ impl Line<'_> {
         let reading = Reading::wide(format, text)?;
         let (key, alone) = (self.key(&span), self.is_alone(&span));
         let has_digits = text.iter().any(u8::is_ascii_digit);
+        let is_in_a_jumble = format == Wide::Ksuid && self.is_in_a_jumble(&span);
         let since = |year: u64| self.dates_from(year, &reading);
+        let is_named = self.is_named(format, &key, alone);
         let likely = match format {
-            _ if hyphenated || self.is_named(format, &key, alone) => true,
+            _ if hyphenated || is_named => true,
             _ if matches!(key.names, Names::NoId | Names::Trace) || text.iter().all(u8::is_ascii_digit) => false,
             // One CUID in 2,500 has no digit.
             Wide::Cuid => since(2012) && (has_digits || (alone || key.names == Names::Id) && has_few_vowels(text)),
@@ -50,13 +52,20 @@ impl Line<'_> {
             Wide::Uuid if wide::uuid_version(reading.bits()) == Some(7) => since(2020),
             Wide::Uuid => (alone || key.names == Names::Id) && since(2000),
             Wide::ObjectId => since(2009),
-            Wide::Ksuid => looks_random(text) && jumps(text) >= 4 && since(2015),
+            Wide::Ksuid => looks_random(text) && jumps(text) >= 4 && since(2015) && !is_in_a_jumble,
             Wide::Tid => since(2022) && (has_few_vowels(text) || jumps(text) > 1 || alone || key.says_anything()),
             Wide::Xid => since(2010) && !HEX.spells(text) && (jumps(text) > 2 || alone || key.names == Names::Id),
             Wide::TypeId | Wide::PushId => false,
         };
-        (likely && (hyphenated || alone || !self.is_in_a_jumble(&span)))
-            .then(|| Candidate::new(span, key.role, Value::Wide(Box::new(reading))))
+        // One random word of their length in 7 has the date of an ObjectId, and one in 16 that of a KSUID.
+        let is_loose = (format == Wide::ObjectId || format == Wide::Ksuid && jumps(text) >= 4) && !is_named;
+        let group = is_loose.then(|| !key.group ^ format as GroupName);
+        let value = match group {
+            _ if likely => Value::Wide(Box::new(reading), group),
+            Some(group) => Value::Code(Code { group, base62: 0, shortcode: 0 }),
+            None => return None,
+        };
+        Some(Candidate::new(span, key.role, value))
     }
 
     fn is_named(&self, format: Wide, key: &Key, alone: bool) -> bool {
@@ -85,7 +94,7 @@ impl Line<'_> {
         let small = text.iter().filter(|byte| byte.is_ascii_lowercase()).count();
         let is_random = has_both_cases(text) && (small <= 11 || has_few_vowels(text) || jumps(text) >= 8);
         (self.is_named(Wide::PushId, &key, alone) || is_random && self.dates_from(2012, &reading))
-            .then(|| Candidate::new(span, key.role, Value::Wide(Box::new(reading))))
+            .then(|| Candidate::new(span, key.role, Value::Wide(Box::new(reading), None)))
     }
 
     /// A TypeID, or one of this library's typed IDs, whose prefix begins with this word.
@@ -125,7 +134,7 @@ impl Line<'_> {
         let is_told = self.format().and_then(Format::wide).is_some() || self.key(&span).wide == Some(Wide::TypeId);
         let reading = Reading { prefix: Some(str::from_utf8(prefix).ok()?.into()), ..reading };
         (is_told || wide::uuid_version(reading.bits()) == Some(7))
-            .then(|| Candidate::new(span, None, Value::Wide(Box::new(reading))))
+            .then(|| Candidate::new(span, None, Value::Wide(Box::new(reading), None)))
     }
 
     fn typed(&mut self, span: Range<usize>, prefix: &[u8], code: &[u8]) -> Option<Candidate> {

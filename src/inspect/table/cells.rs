@@ -115,22 +115,19 @@ impl Cells {
     }
 }
 
-/// The commonest separator outside quotes. A comma between two digits may be a number's, so those count as one.
+/// The commonest separator outside quotes. A comma between two digits may be a number's, so all those count as half of one.
 pub(super) fn separator_of(row: &[u8]) -> Option<u8> {
-    let count = |separator: u8| {
-        let (mut sure, mut doubtful) = (0, 0);
-        for part in row.split(|byte| *byte == b'"').step_by(2) {
-            for at in (0..part.len()).filter(|at| part[*at] == separator) {
-                let is_digit = |at: usize| part.get(at).is_some_and(u8::is_ascii_digit);
-                match separator == b',' && is_digit(at.wrapping_sub(1)) && is_digit(at + 1) {
-                    true => doubtful = 1,
-                    false => sure += 1,
-                }
-            }
+    let (mut counts, mut is_quoted) = ([0; SEPARATORS.len()], false);
+    let is_digit = |at: usize| row.get(at).is_some_and(u8::is_ascii_digit);
+    for (at, byte) in row.iter().enumerate().filter(|(_, byte)| !byte.is_ascii_alphanumeric()) {
+        is_quoted ^= *byte == b'"';
+        if let Some(index) = SEPARATORS.iter().position(|separator| separator == byte).filter(|_| !is_quoted) {
+            let is_doubtful = *byte == b',' && is_digit(at.wrapping_sub(1)) && is_digit(at + 1);
+            counts[index] = if is_doubtful { counts[index] | 1 } else { counts[index] + 2 };
         }
-        2 * sure + doubtful
-    };
-    SEPARATORS.into_iter().max_by_key(|separator| count(*separator)).filter(|separator| count(*separator) > 0)
+    }
+    let (count, separator) = counts.into_iter().zip(SEPARATORS).max_by_key(|(count, _)| *count)?;
+    (count > 0).then_some(separator)
 }
 
 /// The separator of a line that has no heads above it. A log, a sentence, JSON and a single number have none.

@@ -37,7 +37,6 @@ pub(super) struct Heads {
 
 impl Heads {
     /// `None` for a row that is mostly values. `cells` is left as it was.
-    #[cold]
     pub fn of(row: &[u8], cells: &mut Cells, follows_ids: bool) -> Option<Self> {
         // pandas gives its index this head.
         if is_markup(row.strip_prefix(b"Unnamed: ").unwrap_or(row)) || !row.iter().any(u8::is_ascii_alphabetic) {
@@ -53,14 +52,7 @@ impl Heads {
         let is_value =
             |name: &[u8]| name.len() > MAX_HEAD_LEN || first_sign(name).is_some_and(|sign| sign.is_ascii_digit());
         let values = names.iter().filter(|name| is_value(name)).count();
-        let words = || names.iter().copied().filter(|name| first_sign(name).is_some() && !is_value(name));
-        let short_names = words().filter(|name| word_count(name) <= 2);
-        let clarity = Clarity {
-            known_names: short_names.map(known_name_score).sum(),
-            names: words().count(),
-            phrases: Reverse(words().filter(|name| word_count(name) > 1).count()),
-        };
-        if values > 0 && (separator == ALIGNED || clarity.known_names == 0 && values >= clarity.names) {
+        if values > 0 && separator == ALIGNED {
             return None;
         }
 
@@ -84,15 +76,26 @@ impl Heads {
             ..=MAX_TITLE_WORDS => key(row),
             _ => Key::default(),
         };
+        let mut clarity = Clarity::default();
+        for (name, key) in names.iter().zip(&keys).filter(|(name, _)| first_sign(name).is_some() && !is_value(name)) {
+            let words = word_count(name);
+            clarity.names += 1;
+            clarity.phrases.0 += usize::from(words > 1);
+            clarity.known_names += if words <= 2 { known_name_score(name, key) } else { 0 };
+        }
+        if values > 0 && clarity.known_names == 0 && values >= clarity.names {
+            return None;
+        }
         let (are_all_words, are_all_filled) = (values == 0, clarity.names + values == names.len());
-        let names = names
-            .iter()
-            .map(|name| String::from_utf8_lossy(&value_of(name)).trim_matches(['\u{feff}', ' ']).into())
-            .collect();
-        let mut heads = Self { separator: Some(separator), keys, names, title, clarity, are_all_words, are_all_filled };
+        let mut heads =
+            Self { separator: Some(separator), keys, names: Vec::new(), title, clarity, are_all_words, are_all_filled };
         // Words with spaces between them are mostly a sentence.
         if separator == ALIGNED && !heads.names_an_id() {
             heads.keys.clear();
+        }
+        if heads.has_columns() {
+            let text = |name: &&[u8]| String::from_utf8_lossy(&value_of(name)).trim_matches(['\u{feff}', ' ']).into();
+            heads.names = names.iter().map(text).collect();
         }
         Some(heads)
     }
@@ -115,10 +118,9 @@ fn word_count(text: &[u8]) -> usize {
     text.split(|byte| *byte == b' ').filter(|word| !word.is_empty()).count()
 }
 
-fn known_name_score(name: &[u8]) -> usize {
-    let (key, buffer) = (Key::of_name(name), &mut [0; 24]);
+fn known_name_score(name: &[u8], key: &Key) -> usize {
     let is_usual = matches!(
-        lower(name.trim_ascii(), buffer),
+        lower(name.trim_ascii(), &mut [0; 24]),
         b"name" | b"text" | b"title" | b"content" | b"url" | b"link" | b"nr" | b"type" | b"likes"
     );
     usize::from(is_usual || key.says_anything()) + usize::from(key.names == Names::Id)

@@ -166,7 +166,7 @@ export function startDecoder(): Screen & { useLayout(layout: string): void } {
     const advice = picker.value
       ? `Nothing here reads as ${formatLabel(picker.value)}. Set the layout to Detect to look for every kind.`
       : "Most IDs have 17 to 19 digits. For a shorter one, pick its layout. Times, prices and hashes are left alone.";
-    return () => [notice("info", "No IDs found.", advice), ...others];
+    return () => [notice("info", "No IDs found.", scanned.unsupported > 0 ? "" : advice), ...others];
   }
 
   byId("share").addEventListener("click", () => {
