@@ -1,7 +1,6 @@
 //! What the first stage hands on: things that may be IDs, with all that their own place in the text says.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use super::damage::Written;
 use super::finding::WarningCode;
@@ -9,6 +8,7 @@ use super::format::Preset;
 use super::platforms::Platform;
 use super::reading::Reading;
 use super::reason::Reason;
+use super::table::Table;
 
 #[derive(Debug)]
 pub(super) struct Candidate {
@@ -129,8 +129,8 @@ pub(super) struct Moment {
 
 /// What the first stage comes upon, in the order of the text.
 pub(super) trait Sink {
-    /// In a table with heads, it lies in this column under this head.
-    fn candidate(&mut self, candidate: Candidate, column: Option<(usize, &Arc<str>)>);
+    /// It lies at `offset` in the present row of the table.
+    fn candidate(&mut self, candidate: Candidate, table: &Table, offset: usize);
     fn moment(&mut self, moment: Moment);
     /// A link has shown this number to be a foreign platform's.
     fn foreign(&mut self, id: u64);

@@ -67,6 +67,7 @@ pub(super) const fn launch_unix_ms(preset: Preset) -> u64 {
 }
 
 /// Whether the layout could have made the ID by now.
+#[inline]
 pub(super) fn is_possible(preset: Preset, id: u64, now_unix_ms: u64) -> bool {
     let unix_ms = preset.layout().decode(Id::new(id)).unix_ms();
     unix_ms >= launch_unix_ms(preset) && !is_future(unix_ms, now_unix_ms)

@@ -75,6 +75,8 @@ pub struct Stream {
     pub own_picks: Vec<(u64, Format)>,
     /// Numbers get their best guess even where nothing supports one.
     pub guesses_anyway: bool,
+    /// Results have the head of their column, and a group for it.
+    pub tells_columns: bool,
     horizon_bytes: u64,
     finder: Finder,
     evidence: Evidence,
@@ -102,6 +104,7 @@ impl Stream {
             pick: None,
             own_picks: Vec::new(),
             guesses_anyway: false,
+            tells_columns: false,
             horizon_bytes,
             evidence: Evidence::new(),
             queue: VecDeque::new(),
@@ -150,6 +153,7 @@ impl Stream {
             waiting,
             most_waiting,
             is_asked,
+            tells_columns: self.tells_columns,
             first,
             record,
             line,
@@ -230,6 +234,7 @@ struct Intake<'a> {
     waiting: &'a mut usize,
     most_waiting: &'a mut usize,
     is_asked: bool,
+    tells_columns: bool,
     /// Where the piece's candidates begin in the queue.
     first: usize,
     record: u64,
@@ -253,7 +258,7 @@ impl Intake<'_> {
 
 impl Sink for Intake<'_> {
     #[inline]
-    fn candidate(&mut self, mut candidate: Candidate, column: Option<(usize, &Arc<str>)>) {
+    fn candidate(&mut self, mut candidate: Candidate, table: &Table, offset: usize) {
         let (filing, is_open) = match &mut candidate.value {
             Value::Number(number) => {
                 let filing = self.evidence.note_number(number);
@@ -275,6 +280,7 @@ impl Sink for Intake<'_> {
         // Results keep the order of the text, so all that follows an open one waits with it.
         *self.waiting += usize::from(is_open || *self.waiting > 0);
         self.evidence.candidates += 1;
+        let column = if self.tells_columns { table.column(offset) } else { None };
         let group = match &candidate.value {
             Value::Number(number) if number.group > LAST_UNNAMED_COLUMN => number.group,
             _ => column.map_or(0, |(column, _)| column as u32 + 1),

@@ -60,6 +60,19 @@ fn low_bits_that_other_schemes_lack_support_a_date() {
 }
 
 #[test]
+fn a_strong_habit_in_half_of_a_group_supports_a_date() {
+    let id = |nth: u64| {
+        id_at_unix_ms(
+            "discord",
+            NOW_UNIX_MS / 8 * 7 - nth * 999_999_937,
+            if nth % 5 < 3 { nth } else { 0x2b_5a5a + nth * 4099 },
+        )
+    };
+    let ids: Vec<u64> = (0..COUNT as u64).map(id).collect();
+    check_all(&text("id,likes\n", &ids, |id| format!("{id},80")), "discord");
+}
+
+#[test]
 fn a_paste_of_nothing_but_ids_gets_a_guess_that_is_marked_as_one() {
     let list = text("Could you tell me when these were made?\n", &listings(), |id| id.to_string());
     check_all(&list, "instagram");
@@ -109,8 +122,9 @@ fn a_column_of_random_tokens_has_no_objectids() {
 }
 
 #[test]
-fn links_of_threads_and_links_that_touch_give_their_ids() {
+fn links_of_threads_and_tiktok_and_links_that_touch_give_their_ids() {
     check(&[
+        ("https://p16.tiktokcdn.com/obj/6980000882943328261~c5.jpeg", "tiktok 6980000882943328261"),
         ("https://www.threads.com/t/CAb3dEf9h-_", "instagram post 2313686723839008703"),
         ("https://discord.com/channels/@me/{D}https://x.com/a/status/{T}", "discord channel {D}, twitter post {T}"),
         (

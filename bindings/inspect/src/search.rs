@@ -61,8 +61,9 @@ impl Search {
     /// With `summarises`, the numbers passed over are results too, and each result has its details.
     #[wasm_bindgen(constructor)]
     pub fn new(options: JsValue, summarises: bool) -> Result<Self, Thrown> {
-        let summary = summarises.then(Summary::default);
-        Ok(Self { stream: stream(options)?, tape: Tape::default(), summary, units_read: 0 })
+        let (mut stream, summary) = (stream(options)?, summarises.then(Summary::default));
+        stream.tells_columns = summarises;
+        Ok(Self { stream, tape: Tape::default(), summary, units_read: 0 })
     }
 
     /// Reads the whole rows of `utf8`, and returns their length. The rest must begin the next call's text.

@@ -6,7 +6,7 @@
 use crate::inspect::claims::{Claim, Claims, MAX_CLAIMS};
 use crate::inspect::evidence::{Support, Tally};
 use crate::inspect::format::Preset;
-use crate::inspect::platforms::{DAY_MS, GRAPH_IDS, HOUR_MS, LowBits, MONTH_MS, has_random_low_bits};
+use crate::inspect::platforms::{DAY_MS, GRAPH_IDS, HOUR_MS, LowBits, MONTH_MS, TYPICAL, has_random_low_bits};
 use crate::inspect::reason::Reason;
 
 /// People paste a handful of IDs from anywhere. A longer list is from one place.
@@ -146,12 +146,14 @@ fn proof(tally: &Tally, support: &Support) -> Option<Reason> {
     is_linked.then_some(twin).or(is_timed.then_some(time))
 }
 
-/// Two thirds of the numbers have the layout's habit, or they keep to a few machines, however busy those are.
+/// Two thirds of the numbers have the layout's habit, or half have a strong one, or they keep to a few machines, however busy those are.
 fn has_telling_low_bits(tally: &Tally, claim: &Claim, support: &Support) -> bool {
     let has_machines = tally.keeps_to_machines()
         && support.fits * 3 >= tally.count * 2
         && !claim.preset.is_some_and(has_random_low_bits);
-    (support.typical * 3 >= tally.count * 2 || has_machines) && !tally.is_padded()
+    let is_strong =
+        support.typical * 2 >= tally.count && support.habit >= TYPICAL * support.typical && !tally.is_damaged;
+    (support.typical * 3 >= tally.count * 2 || is_strong || has_machines) && !tally.is_padded()
 }
 
 /// People mostly look at what is new.

@@ -82,7 +82,7 @@ pub(in crate::inspect) struct Tally {
     /// How many end in a small sequence, with no digit in doubt.
     pub small_sequences: u32,
     /// Some have lost their last digits.
-    is_damaged: bool,
+    pub is_damaged: bool,
     /// How many lie where a platform with random low bits has its IDs.
     pub crowded: u32,
     /// How many have another node than the one before.

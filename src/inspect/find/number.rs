@@ -69,7 +69,7 @@ impl Line<'_> {
         if self.is_negative(&span) {
             return self.negative(span, digits.len());
         }
-        if self.is_part_of_amount(&span) {
+        if span.len() < self.text.len() && self.is_part_of_amount(&span) {
             return passed(span, Reason::Amount);
         }
         let (key, alone) = (self.key(&span), self.is_alone(&span));

@@ -59,7 +59,7 @@ impl Line<'_> {
         };
         // One random word of their length in 7 has the date of an ObjectId, and one in 16 that of a KSUID.
         let is_loose = (format == Wide::ObjectId || format == Wide::Ksuid && jumps(text) >= 4) && !is_named;
-        let group = is_loose.then(|| !key.group ^ format as GroupName);
+        let group = is_loose.then_some(!key.group ^ format as GroupName);
         let value = match group {
             _ if likely => Value::Wide(Box::new(reading), group),
             Some(group) => Value::Code(Code { group, base62: 0, shortcode: 0 }),

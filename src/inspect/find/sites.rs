@@ -77,7 +77,9 @@ impl Site {
             b"instagram.com" | b"instagr.am" | b"ddinstagram.com" => Self::Of(Preset::Instagram),
             // Threads takes its IDs from Instagram.
             b"threads.net" | b"threads.com" => Self::Of(Preset::Instagram),
-            b"tiktok.com" | b"tiktokv.com" | b"vxtiktok.com" | b"douyin.com" => Self::Of(Preset::Tiktok),
+            b"tiktok.com" | b"tiktokv.com" | b"tiktokcdn.com" | b"vxtiktok.com" | b"douyin.com" => {
+                Self::Of(Preset::Tiktok)
+            }
             b"linkedin.com" => Self::Of(Preset::Linkedin),
             b"cdninstagram.com" | b"fbcdn.net" | b"facebook.com" | b"fb.com" | b"fb.watch" | b"fbsbx.com" => Self::Meta,
             b"flickr.com"

@@ -68,8 +68,8 @@ impl Line<'_> {
                 other_words = other_words.saturating_sub(1);
                 let span = self.origin(&candidate.span);
                 let is_canonical = is_number && span.len() == digits && candidate.span == word && byte != b'0';
-                let column = self.memory.table.column(self.memory.row_offset + span.start);
-                sink.candidate(Candidate { span, is_canonical, ..candidate }, column);
+                let offset = self.memory.row_offset + span.start;
+                sink.candidate(Candidate { span, is_canonical, ..candidate }, &self.memory.table, offset);
             } else if let Some(Link { site: Site::Of(_), path_start, .. }) = self.link {
                 // The rest of a platform's host holds nothing.
                 at = at.max(path_start);
@@ -77,7 +77,7 @@ impl Line<'_> {
         }
         if !found && let Some(candidate) = self.core.clone().and_then(|core| self.refusal(core)) {
             found = true;
-            sink.candidate(Candidate { span: self.origin(&candidate.span), ..candidate }, None);
+            sink.candidate(Candidate { span: self.origin(&candidate.span), ..candidate }, &self.memory.table, 0);
         }
         self.memory.open_key = self.key_left_open();
         sink.end(other_words, self.named);

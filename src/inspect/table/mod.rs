@@ -103,7 +103,7 @@ impl Table {
         let after = piece.get(value.end..(cell.end - offset).min(piece.len())).unwrap_or_default();
         let padding = if self.has_columns() { &LISTED } else { &PADDING };
         let mut beside = before.iter().rev().take(MAX_PADDING_LEN).chain(after.iter().take(MAX_PADDING_LEN));
-        let fills_cell = beside.all(|byte| padding.has(*byte));
+        let fills_cell = cell.len() == value.len() || beside.all(|byte| padding.has(*byte));
         self.are_heads_in_use |= fills_cell;
         fills_cell.then_some(key)
     }
