@@ -8,6 +8,7 @@ use super::format::Preset;
 use super::platforms::Platform;
 use super::reading::Reading;
 use super::reason::Reason;
+use super::table::Table;
 
 #[derive(Debug)]
 pub(super) struct Candidate {
@@ -25,8 +26,8 @@ pub(super) enum Value {
     Number(Number),
     /// A word that could be base62, a shortcode, both or, for all its looks, neither.
     Code(Code),
-    /// A format that its shape alone settles.
-    Wide(Box<Reading>),
+    /// A format that its shape settles. Where random words can have that shape, most of its group must have it too.
+    Wide(Box<Reading>, Option<GroupName>),
     /// It stands where an ID should, and cannot be read.
     Unreadable(WarningCode, &'static str),
     /// A long number that is no ID.
@@ -82,7 +83,7 @@ impl Source {
 pub(super) struct Mention {
     pub platform: Platform,
     /// It is named in another cell or field, and not in a title or the same sentence.
-    pub is_aside: bool,
+    pub is_in_record: bool,
 }
 
 /// How far the text vouches for a number.
@@ -102,13 +103,11 @@ pub(super) enum Standing {
     Lookalike(Reason),
     /// The word before it names a time or an amount. Only the low bits of its whole group can overrule that.
     Disputed(Reason),
-    /// It is no ID, and shows what kind of numbers its group holds.
-    Negative,
 }
 
 impl Standing {
     pub fn is_doubted(self) -> bool {
-        matches!(self, Self::Lookalike(_) | Self::Disputed(_) | Self::Negative)
+        matches!(self, Self::Lookalike(_) | Self::Disputed(_))
     }
 }
 
@@ -130,8 +129,11 @@ pub(super) struct Moment {
 
 /// What the first stage comes upon, in the order of the text.
 pub(super) trait Sink {
-    fn candidate(&mut self, candidate: Candidate);
+    /// It lies at `offset` in the present row of the table.
+    fn candidate(&mut self, candidate: Candidate, table: &Table, offset: usize);
     fn moment(&mut self, moment: Moment);
     /// A link has shown this number to be a foreign platform's.
     fn foreign(&mut self, id: u64);
+    /// The piece has ended. It had so many words that are no candidates, and named this platform last.
+    fn end(&mut self, other_words: u64, named: Option<Platform>);
 }

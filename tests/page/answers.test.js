@@ -1,6 +1,7 @@
 // What people open a log or a sheet to learn, and whether their choices hold.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { compose } from "edgeflake";
 import { idType } from "edgeflake/typed";
 import { DISCORD, TWEET } from "../inspect/support.js";
@@ -14,6 +15,7 @@ import {
   NOW,
   open,
   pageTest,
+  paste,
   pick,
   press,
   reopen,
@@ -34,10 +36,81 @@ pageTest(
     await page.fill("textarea", `<@${DISCORD}>`);
     await shows(page, ".detail-head", "Discord");
     await open(page, "Dates to IDs");
-    assert.match(await page.inputValue("#range-custom"), /^epoch=2025-01-01.*host:10/);
+    assert.equal(await page.locator("#range-layout :checked").textContent(), "This Worker's layout");
+    for (const [screen, list] of [
+      ["Design a layout", "#designer-preset"],
+      ["Decode", "#format"],
+    ]) {
+      await open(page, screen);
+      await page.selectOption(list, "twitter");
+      await page.selectOption(list, { label: "This Worker's layout" });
+    }
+    assert.match(await page.inputValue("#designer-text"), /^epoch=2025-01-01.*host:10/);
+    await shows(page, ".detail-head", "This Worker's layout");
   },
   { extraHTTPHeaders: { layout: LAYOUT } },
 );
+
+pageTest(
+  "a fresh ID is the Worker's, though the browser's clock is slow",
+  async (page) => {
+    await page.fill("textarea", own(-15_000, 247));
+    await shows(page, ".detail-head", "Edgeflake default");
+    await shows(page, ".when", "1 June 2026 02:00:15");
+  },
+  { extraHTTPHeaders: { layout: "default", time: `${+NOW + 15_000}` } },
+);
+
+pageTest(
+  "an order that repeats shows among users that do, by its key, and the ends lead to their IDs",
+  async (page) => {
+    const order = (nth) => own(1000 * (nth === 30 ? 20 : nth + 1), 5);
+    const line = (nth) => `user_id=${own(864e5 + (nth % 8), 37)} order_id=${order(nth)}`;
+    await page.fill("textarea", Array.from({ length: 40 }, (_, nth) => line(nth)).join("\n"));
+    await shows(page, ".repeats li", `${order(30)} occurs 2 times, on lines 20 and 31`);
+    await press(page, "order_id: 1");
+    assert.deepEqual(await column(page, "line"), ["20", "31"]);
+    await press(page, "31 May 2026");
+    await shows(page, ".opened", own(864e5 + 7, 37));
+    await press(page, "1 June 2026");
+    await shows(page, ".opened", order(0));
+    for (const [sought, matches] of [
+      ["order", "of 40 that match"],
+      [`order_id=${order(30)}`, "of 2 that match"],
+      [`user_id=${order(30)}`, "Nothing matches"],
+      [`"order_id": "${order(3)}"`, "of 1 that match"],
+    ]) {
+      await page.fill("#filter-find", sought);
+      await shows(page, ".pager", matches);
+    }
+    await page.fill("textarea", `a,b\n${order(1)},${order(2)}\n${order(3)},${order(4)}`);
+    await page.selectOption("#filter-key", { index: 2 });
+    assert.deepEqual(
+      (await column(page, "key")).map((id) => id.trim()),
+      [order(2), order(4)],
+    );
+  },
+);
+
+pageTest("a link or ID that is pasted against another gets a line of its own", async (page) => {
+  const [first, second] = [DISCORD, "1187429361290248243"].map((id) => `https://discord.com/channels/@me/${id}`);
+  await paste(page, first);
+  await paste(page, second);
+  await shows(page, "#results", "2 IDs");
+  await page.press("textarea", "ControlOrMeta+Home");
+  await paste(page, TWEET);
+  await page.press("textarea", "ControlOrMeta+End");
+  await page.keyboard.type(" id=");
+  await paste(page, TWEET);
+  assert.equal(await page.inputValue("textarea"), `${TWEET}\n${first}\n${second} id=${TWEET}`);
+});
+
+pageTest("the first button among a link's results copies its date", async (page) => {
+  await press(page, "A Discord link");
+  await page.locator("#examples button").last().press("Tab");
+  await page.keyboard.press("Enter");
+  assert.equal(await clipboard(page), "21 December 2023 17:20:21 Europe/Berlin");
+});
 
 pageTest("repeats, nodes and numbers passed over are told, and the table is searched and filtered", async (page) => {
   const ids = [own(4000, 5), own(3000, 37), own(2000, 5), own(4000, 5), own(1000, 5)];
@@ -118,15 +191,59 @@ pageTest("the rows of an export can be matched to a sheet whose cells hold line 
     ["row", "2", "4"],
   );
   const added = [
-    "tweet_id_time,tweet_id_format,tweet_id_note",
-    "2022-10-28T03:49:11.734Z,twitter,",
-    ",,",
-    "2021-09-22T16:32:42.646Z,twitter,",
+    "tweet_id_time,tweet_id_local_time,tweet_id_format,tweet_id_note",
+    "2022-10-28T03:49:11.734Z,2022-10-28T05:49:11.734+02:00,twitter,",
+    ",,,",
+    "2021-09-22T16:32:42.646Z,2021-09-22T18:32:42.646+02:00,twitter,",
   ];
   assert.equal(
     (await download(page, "Export my table with times")).trim(),
     rows.map((row, at) => `${row},${added[at]}`).join("\n"),
   );
+});
+
+pageTest(
+  "the export of a table has the rows, order and zone of the screen, under the file's own name",
+  async (page) => {
+    const rows = [`${TWEET}\tZo\xeb`, "\tnobody", "1,44072E+18\tBo", "1138705241078013952\tAl"];
+    const buffer = Buffer.from(`Our tweets\t\ntweet_id\tname\n${rows.join("\n")}`, "latin1");
+    await page.setInputFiles("#file", { name: "posts.txt", mimeType: "text/plain", buffer });
+    await shows(page, ".listing", "3 IDs");
+    const saved = async () => {
+      const [file] = await Promise.all([page.waitForEvent("download"), press(page, "Export my table with times")]);
+      assert.equal(file.suggestedFilename(), "posts-with-times.tsv");
+      return readFileSync(await file.path(), "latin1")
+        .trimEnd()
+        .split("\n")
+        .map((row) => row.split("\t"));
+    };
+    await press(page, "Time");
+    const sorted = await saved();
+    assert.deepEqual(
+      sorted.map((cells) => cells[1]),
+      ["", "name", "Al", "Bo", "Zo\xeb", "nobody"],
+    );
+    assert.deepEqual(sorted[1].slice(2, 4), ["tweet_id_time", "tweet_id_local_time"]);
+    assert.deepEqual(sorted[4].slice(2, 4), ["2022-10-28T03:49:11.734Z", "2022-10-28T05:49:11.734+02:00"]);
+    await page.selectOption("#filter-only", "damaged");
+    assert.deepEqual(
+      (await saved()).map((cells) => cells[1]),
+      ["", "name", "Bo"],
+    );
+  },
+);
+
+pageTest("numbers that nothing speaks for get no date until one click reads them anyway", async (page) => {
+  const ids = ["601782299374362324", "618617207970500549", "726768103359231513", "842441244473264082"];
+  await page.fill("textarea", `listing,name,price\n${ids.map((id) => `${id},A room,80`).join("\n")}`);
+  await shows(page, "#results", "No IDs found", "4 numbers have no date");
+  await press(page, "Read them anyway");
+  await shows(page, "#results", "4 IDs are ambiguous", "their dates may be false");
+  await reopen(page);
+  await shows(page, "#filter-key", "listing (4)");
+  assert.match(await download(page, "Export my table with times"), /,80,2013-12-02T[^,]+,[^,]+,instagram,guess\n/);
+  await press(page, "Undo");
+  await shows(page, "#results", "No IDs found");
 });
 
 pageTest("a picked reading holds in the link, the row and the export", async (page) => {
