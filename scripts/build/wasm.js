@@ -16,7 +16,7 @@ const MODULES = {
   core: { crate: "edgeflake-core-wasm", optLevel: "z" },
   typed: { crate: "edgeflake-typed-wasm" },
   client: { crate: "edgeflake-client-wasm" },
-  // It reads megabytes at a time, and has size to spare.
+  // It reads megabytes at a time.
   inspect: { crate: "edgeflake-inspect-wasm", optLevel: 3 },
   // Every app that uses one of these two uploads it.
   embedded: { crate: "edgeflake-embedded-wasm", optLevel: "z" },
@@ -38,7 +38,6 @@ const FEATURES = [
   "sign-ext",
 ];
 const OPTIMISE = [
-  "-Os",
   "--strip-debug",
   "--strip-producers",
   "--strip-target-features",
@@ -71,7 +70,8 @@ export function buildWasm(name) {
 
   const target = resolve(root, process.env.CARGO_TARGET_DIR ?? "target");
   const compiled = join(target, WASM_TARGET, "wasm", `${crate.replaceAll("-", "_")}.wasm`);
-  const digest = createHash("sha256").update(readFileSync(compiled)).update(`${BINDGEN}${OPTIMISE}`).digest("hex");
+  const optimise = [optLevel === 3 ? "-O3" : "-Os", ...OPTIMISE];
+  const digest = createHash("sha256").update(readFileSync(compiled)).update(`${BINDGEN}${optimise}`).digest("hex");
   if (existsSync(receipt) && readFileSync(receipt, "utf8") === digest) return;
 
   say(`binding and optimising ${name}.wasm`);
@@ -85,6 +85,6 @@ export function buildWasm(name) {
     "--out-dir",
     directory,
   ]);
-  run("wasm-opt", [join(directory, "glue_bg.wasm"), ...OPTIMISE, "--output", join(directory, `${name}.wasm`)]);
+  run("wasm-opt", [join(directory, "glue_bg.wasm"), ...optimise, "--output", join(directory, `${name}.wasm`)]);
   writeFileSync(receipt, digest);
 }
