@@ -14,6 +14,8 @@ const MAX_NODES: usize = 10_000;
 const MAX_REPEAT_LINES: usize = 100;
 /// Equal IDs fall in one bucket, so one bucket at a time is enough to find every repeat.
 const BUCKETS: usize = 256;
+/// The group of every ID in a table. Its row gives it once, however often a cell lists it.
+const IN_TABLE: u64 = u64::MAX;
 
 #[derive(Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "camelCase"))]
@@ -56,7 +58,7 @@ impl Default for Summary {
 
 impl Summary {
     /// Counts a result, and returns the index of its node.
-    pub fn add(&mut self, Found { hit, line, record, group, .. }: &Found<'_>) -> Option<usize> {
+    pub fn add(&mut self, Found { hit, line, record, group, head, .. }: &Found<'_>) -> Option<usize> {
         let counts = &mut self.counts;
         hit.warnings.iter().for_each(|warning| _ = count_in(&mut counts.warnings, warning.code.as_str()));
         let best = hit.readings.first()?;
@@ -74,6 +76,7 @@ impl Summary {
         }
         let id = best.id();
         let bucket = id.bytes().fold(0, |hash, byte| (hash * 31 + usize::from(byte)) % 65_521) % BUCKETS;
+        let group = if head.is_some() { IN_TABLE } else { u64::from(*group) };
         _ = writeln!(self.buckets[bucket], "{id} {record} {group} {line}");
         self.count_node(best, format)
     }
@@ -115,6 +118,7 @@ pub fn repeats(bucket: &str) -> Vec<Repeat> {
     };
     let mut occurrences: Vec<_> = bucket.lines().map(occurrence).collect();
     occurrences.sort_unstable();
+    occurrences.dedup_by(|(id, place), (known, first)| id == known && place[..2] == first[..2] && place[1] == IN_TABLE);
     let repeat = |of_id: &[(&str, [u64; 3])]| {
         let records = of_id.chunk_by(|(_, a), (_, b)| a[0] == b[0]);
         // A record holds an ID as often as the key that has it most often.

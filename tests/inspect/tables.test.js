@@ -94,6 +94,11 @@ test("every row of a long table gets its own ID's time", () => {
   assert.ok(rows.every((row, second) => printed[second + 1].startsWith(`${row},${time(second)},default,`)));
 });
 
+test("a cell that lists a link twice is no repeat", () => {
+  const link = `https://x.com/a/status/${TWEET}`;
+  assert.equal(summaryOf(`tweet_id,urls\n${TWEET},"${link},${link}"`).repeated, 0);
+});
+
 test("a row whose cell holds a line break is one record, so its ID and its link are no repeat", () => {
   const row = (id) => `${id};"one\ntwo";https://x.com/a/status/${id}`;
   const table = ["tweet_id;text;url", row(TWEET), row("1440715691217219587")];

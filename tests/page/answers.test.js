@@ -61,6 +61,13 @@ pageTest(
   { extraHTTPHeaders: { layout: "default", time: `${+NOW + 15_000}` } },
 );
 
+pageTest("a key under which each ID stands once is not said to repeat", async (page) => {
+  const [a, b, c] = [1, 2, 3].map((nth) => own(1000 * nth, 5));
+  await page.fill("textarea", `order_id=${a} user_id=${c}\norder_id=${b} parent_id=${a} user_id=${c}\nparent_id=${a}`);
+  await shows(page, ".repeats", "2 IDs repeat", "parent_id: 1", "user_id: 1");
+  assert.doesNotMatch(await page.textContent(".repeats"), /order_id/);
+});
+
 pageTest(
   "an order that repeats shows among users that do, by its key, and the ends lead to their IDs",
   async (page) => {

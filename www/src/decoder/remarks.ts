@@ -14,10 +14,13 @@ const PASSED_PER_STEP = 100;
 
 /** The IDs that repeat under each key. The key with the fewest leads: users recur in any log, but an order should not. */
 function repeatsByKey({ entries, keys, repeats }: Scanned): [key: string, repeats: Set<Repeat>][] {
-  const byKey = new Map<string, Set<Repeat>>();
+  const [byKey, seen] = [new Map<string, Set<Repeat>>(), new Set<string>()];
   for (const [index, key] of keys.names.entries()) {
     const repeat = repeats.get(identityOf(entries[index]) ?? "");
-    if (repeat) byKey.set(key, (byKey.get(key) ?? new Set<Repeat>()).add(repeat));
+    if (!repeat) continue;
+    // An ID that recurs under another key may stand only once under this one.
+    if (seen.has(`${key} ${repeat.id}`)) byKey.set(key, (byKey.get(key) ?? new Set<Repeat>()).add(repeat));
+    seen.add(`${key} ${repeat.id}`);
   }
   return [...byKey].sort(([, a], [, b]) => a.size - b.size);
 }
@@ -27,7 +30,8 @@ export function repeatsRemark(scanned: Scanned, filter: (change: Partial<View>) 
   const caveat = counts.damaged > 0 ? " Damaged IDs cannot be compared." : "";
   if (repeats.size === 0) return h("p", "repeats muted", `No ID repeats.${caveat}`);
   const byKey = repeatsByKey(scanned).slice(0, REPEATS_SHOWN);
-  const first = new Set(byKey.flatMap(([, found]) => [...found].slice(0, REPEATS_SHOWN)));
+  const lists = [...byKey.map(([, found]) => found), repeats.values()];
+  const first = new Set(lists.flatMap((found) => [...found].slice(0, REPEATS_SHOWN)));
   const items = [...first].slice(0, REPEATS_SHOWN).map((repeat) => {
     const where = ` occurs ${count(repeat.count)} times, on ${linesText(repeat, LINES_SHOWN)}`;
     return h("li", "", h("span", "mono", repeat.id), where);
