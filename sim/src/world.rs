@@ -64,7 +64,8 @@ pub(crate) enum Event {
     Heal,
     /// An ask that belongs to no holder.
     Nudge,
-    Probe(usize),
+    /// A call after the faults, and whether it must be served.
+    Probe(usize, bool),
 }
 
 pub struct World<'a> {
@@ -240,7 +241,13 @@ impl<'a> World<'a> {
                 // lease ahead of it. Probes follow further apart than a batch lasts, so that any pool has room.
                 self.after(calm_ms, Event::Nudge);
                 for index in 0..self.isolates.len() {
-                    self.after(calm_ms + (index as u64 + 1) * 35_000, Event::Probe(index));
+                    let at_ms = calm_ms + (index as u64 + 1) * 35_000;
+                    // A holder whose clock was set back may still be waiting out a lost fetch. What is then left of a call's
+                    // time can be too little for two slow round trips.
+                    if self.scenario.has_database {
+                        self.after(at_ms - 10_000, Event::Probe(index, false));
+                    }
+                    self.after(at_ms, Event::Probe(index, true));
                 }
             }
             Event::Nudge => {
@@ -249,7 +256,7 @@ impl<'a> World<'a> {
                     self.send((0, u64::MAX), Asked::Lease(Ask { protocol: PROTOCOL, follows, ..Ask::default() }));
                 }
             }
-            Event::Probe(index) => self.begin(index, Errand::Ids(1), true)?,
+            Event::Probe(index, is_due) => self.begin(index, Errand::Ids(1), is_due)?,
         }
         Ok(())
     }

@@ -53,7 +53,7 @@ fn low_bits_that_other_schemes_lack_support_a_date() {
         ("default", |nth| 700 << 12 | (nth * 97)),
     ];
     for (layout, low_bits) in cases {
-        let id = |nth: u64| id_at_unix_ms(layout, NOW_UNIX_MS - 9_000_000_000 - nth * 60_000, low_bits(nth));
+        let id = |nth: u64| id_at_unix_ms(layout, NOW_UNIX_MS - 9_000_000_000 - nth * 600_000, low_bits(nth));
         let ids: Vec<u64> = (0..COUNT as u64).map(id).collect();
         check_all(&text("id,likes\n", &ids, |id| format!("{id},80")), layout);
     }
@@ -132,4 +132,20 @@ fn links_of_threads_and_tiktok_and_links_that_touch_give_their_ids() {
             "instagram post 2313686723839008703, twitter post {T}",
         ),
     ]);
+}
+
+#[test]
+fn numbers_packed_from_a_field_and_a_row_get_no_date_though_they_keep_to_one_node() {
+    let table = |row_of: fn(u64) -> u64| {
+        let row = |nth: u64| format!("{},GALAXY\n", 9010 << 42 | (260_000 + nth / 4 * 7) << 22 | row_of(nth));
+        format!("targetid,kind\n{}", (0..60).map(row).collect::<String>())
+    };
+    assert_eq!(inspect(&table(|nth| 300 + nth * 1237 % 3700)).len(), 0);
+    assert_eq!(inspect(&table(|nth| 3000 + nth)).len(), 60, "a counter that rolls on is a generator's");
+}
+
+#[test]
+fn in_a_table_without_heads_a_cell_that_ends_in_a_digit_hides_no_id() {
+    let table = "good,849667487180259329\nlove,850490912954351616\nI want iOS 5,848791766853668864\n";
+    assert_eq!(inspect(table).len(), 3);
 }

@@ -149,6 +149,7 @@ fn proof(tally: &Tally, support: &Support) -> Option<Reason> {
 /// Two thirds of the numbers have the layout's habit, or half have a strong one, or they keep to a few machines, however busy those are.
 fn has_telling_low_bits(tally: &Tally, claim: &Claim, support: &Support) -> bool {
     let has_machines = tally.keeps_to_machines()
+        && !tally.is_packed()
         && support.fits * 3 >= tally.count * 2
         && !claim.preset.is_some_and(has_random_low_bits);
     let is_strong =

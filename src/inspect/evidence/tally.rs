@@ -90,6 +90,8 @@ pub(in crate::inspect) struct Tally {
     /// How many have another tick than the one before, and how many of those the same node.
     tick_changes: u32,
     steady_nodes: u32,
+    /// How many have a sequence that is low, or close to that of the one before.
+    counted: u32,
     pub support: [Support; MAX_CLAIMS],
     /// The bits that have differed between two neighbours.
     varying: u64,
@@ -111,6 +113,8 @@ impl Tally {
         self.node_changes += u32::from(is_new_node);
         self.tick_changes += u32::from(is_new_tick);
         self.steady_nodes += u32::from(is_new_tick && !is_new_node);
+        let (sequence, before) = (LowBits::of(id).sequence, LowBits::of(self.last).sequence);
+        self.counted += u32::from(sequence < 256 || sequence.abs_diff(before) < 64);
         self.varying |= changed;
         self.last = id;
 
@@ -171,6 +175,12 @@ impl Tally {
         let is_one_batch = self.tick_changes == 0 && LowBits::of(self.min).counts();
         let keeps_to_a_node = self.steady_nodes * 2 > self.tick_changes || is_one_batch;
         self.judged >= 5 && LowBits::of(self.varying).sequence != 0 && (keeps_to_sites || keeps_to_a_node)
+    }
+
+    /// Whether they span less than an hour, and yet their sequences are scattered. So are the numbers of a catalogue that
+    /// packs a field and a row into one, which seem to keep to a node too.
+    pub fn is_packed(&self) -> bool {
+        self.counted * 2 <= self.count && (self.max - self.min) >> 22 < HOUR_MS
     }
 
     /// Whether all end in more zero bits than a node and a sequence have, as the cells of a map do.

@@ -124,7 +124,7 @@ impl Line<'_> {
             }
             // Elsewhere such a comma parts two cells.
             [.., b' ' | b'=' | b';' | b'\t', b'0'..=b'9', b','] => {
-                self.memory.table.separator() != Some(b',') && !matches!(after, [b',', b'!'..=b'~', ..])
+                !self.memory.table.is_parted_by_commas() && !matches!(after, [b',', b'!'..=b'~', ..])
             }
             _ => false,
         };

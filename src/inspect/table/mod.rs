@@ -77,6 +77,11 @@ impl Table {
         self.heads.separator.filter(|_| !self.heads.keys.is_empty())
     }
 
+    /// Whether its heads show that, or else the rows of IDs above.
+    pub fn is_parted_by_commas(&self) -> bool {
+        self.separator().or(self.delimiter().filter(|_| self.follows_ids)) == Some(b',')
+    }
+
     /// Whether there are heads with a separator other than spaces.
     pub fn has_columns(&self) -> bool {
         self.heads.has_columns()
