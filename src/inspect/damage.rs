@@ -3,6 +3,10 @@
 use super::finding::WarningCode;
 
 const SPREADSHEET_DIGITS: u32 = 15;
+/// How many sequences a machine has in most layouts.
+const SEQUENCES: u64 = 1 << 12;
+/// Damage that spans so many machines mostly leaves their site, which has 32.
+const MOST_LOST_MACHINES: u64 = 8;
 
 /// How a number was written, as far as that bears on its last digits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,16 +44,25 @@ impl Written {
         [Self::Digits, Self::Rounded, Self::Float].get(usize::from(byte)).copied().unwrap_or_else(scientific)
     }
 
-    /// The ID with a sequence of 0 where that is lost. `None` where its machine is lost too.
+    /// What is left of the number's low bits. `None` where even its machine is lost.
     #[inline(always)]
-    pub fn surviving_bits(self, id: u64) -> Option<u64> {
-        match self {
-            Self::Digits | Self::Code => Some(id),
-            // Rounding goes down as often as up, and the true sequence was most likely near 0.
-            Self::Rounded | Self::Float => Some(id.saturating_add(0x800) & !0xfff),
-            Self::Scientific { .. } => None,
-        }
+    pub fn surviving(self, id: u64) -> Option<Surviving> {
+        let Some(Damage { min, max, .. }) = Damage::of(id, self) else {
+            return Some(Surviving { id, has_sequence: true });
+        };
+        // Rounding goes down as often as up, and the true sequence was most likely near 0.
+        let first_of_tick = id.saturating_add(SEQUENCES / 2) / SEQUENCES * SEQUENCES;
+        let id = if (min..=max).contains(&first_of_tick) { first_of_tick } else { id };
+        (max - min < MOST_LOST_MACHINES * SEQUENCES).then_some(Surviving { id, has_sequence: max - min < SEQUENCES })
     }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Surviving {
+    /// The likeliest number before the damage.
+    pub id: u64,
+    /// It still shows whether the sequence was small.
+    pub has_sequence: bool,
 }
 
 /// What happened to an ID, and the least and greatest that it could have been before.
@@ -114,7 +127,7 @@ impl Damage {
             return None;
         }
         let dropped = id.ilog10() + 1 - SPREADSHEET_DIGITS;
-        let first_of_its_tick = id.is_multiple_of(4096) && (zeros < dropped + 2 || sound_run > 0);
+        let first_of_its_tick = id.is_multiple_of(SEQUENCES) && (zeros < dropped + 2 || sound_run > 0);
         if zeros >= dropped && !first_of_its_tick {
             // A number format can drop more digits. Typing cuts them off, and arithmetic rounds them.
             let unit = 10_u64.pow(if zeros >= dropped + 3 { zeros } else { dropped });

@@ -149,3 +149,36 @@ fn in_a_table_without_heads_a_cell_that_ends_in_a_digit_hides_no_id() {
     let table = "good,849667487180259329\nlove,850490912954351616\nI want iOS 5,848791766853668864\n";
     assert_eq!(inspect(table).len(), 3);
 }
+
+/// A table of the numbers as each kind of program writes them: whole, as floats, and cut to a spreadsheet's 15 digits.
+fn in_each_notation(numbers: &[u64]) -> [String; 5] {
+    fn cut(number: u64) -> u64 {
+        number - number % 10_u64.pow(number.ilog10() - 14)
+    }
+    let notations: [fn(u64) -> String; 5] = [
+        |number| number.to_string(),
+        |number| format!("{:.1}", number as f64),
+        |number| format!("{:e}", number as f64).replace('e', "e+"),
+        |number| cut(number).to_string(),
+        |number| format!("{:.14E}", cut(number) as f64).replace('E', "E+"),
+    ];
+    notations.map(|write| text("id,likes\n", numbers, |number| format!("{},80", write(number))))
+}
+
+#[test]
+fn tweets_show_their_datacenters_in_any_notation_that_keeps_15_digits() {
+    for year in [2016, 2023] {
+        let first = late_tweet(&format!("{year}-03-04"));
+        let ids: Vec<u64> = (0..COUNT as u64).map(|nth| first + ((nth * 999_983) << 22 | (nth % 20) << 12)).collect();
+        in_each_notation(&ids).iter().for_each(|table| check_all(table, "twitter"));
+    }
+}
+
+#[test]
+fn numbers_that_all_end_in_one_version_get_no_date_in_any_notation() {
+    for first_plate in [300, 1000] {
+        let spectrum = |nth: u64| (first_plate + nth * 3) << 50 | (nth * 13) << 38 | (1600 + nth) << 24 | 26 << 10;
+        let numbers: Vec<u64> = (0..COUNT as u64).map(spectrum).collect();
+        in_each_notation(&numbers).iter().for_each(|table| check_firsts(table, ""));
+    }
+}

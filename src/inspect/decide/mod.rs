@@ -118,8 +118,8 @@ impl Verdicts {
             _ => {}
         }
         let by_low_bits = |weight: &Weight| {
-            let known = claims.list[weight.claim].preset.zip(number.written.surviving_bits(id));
-            known.map_or(Reason::Possible, |(preset, bits)| platforms::habit(preset, bits).1)
+            let known = claims.list[weight.claim].preset.zip(number.written.surviving(id));
+            known.map_or(Reason::Possible, |(preset, left)| platforms::habit(preset, left.id).1)
         };
         Ok(Ranking::of(&weights[0], weights[1..].iter(), by_low_bits).with_future(id, claims))
     }

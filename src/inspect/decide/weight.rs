@@ -153,7 +153,7 @@ fn has_telling_low_bits(tally: &Tally, claim: &Claim, support: &Support) -> bool
         && support.fits * 3 >= tally.count * 2
         && !claim.preset.is_some_and(has_random_low_bits);
     let is_strong =
-        support.typical * 2 >= tally.count && support.habit >= TYPICAL * support.typical && !tally.is_damaged;
+        support.typical * 2 >= tally.count && support.habit >= TYPICAL * support.typical && !tally.is_damaged();
     (support.typical * 3 >= tally.count * 2 || is_strong || has_machines) && !tally.is_padded()
 }
 

@@ -2,7 +2,7 @@
 
 use crate::inspect::candidate::{Moment, Number, Standing};
 use crate::inspect::claims::{Claims, MAX_CLAIMS};
-use crate::inspect::damage::Written;
+use crate::inspect::damage::Surviving;
 use crate::inspect::format::Preset;
 use crate::inspect::platforms::{self, COUNTER, GRAPH_IDS, HOUR_MS, LAST_EARLY_TWEET, LowBits, Platform, TYPICAL};
 
@@ -81,8 +81,8 @@ pub(in crate::inspect) struct Tally {
     pub alone: u32,
     /// How many end in a small sequence, with no digit in doubt.
     pub small_sequences: u32,
-    /// Some have lost their last digits.
-    pub is_damaged: bool,
+    /// How many have lost their last digits.
+    damaged: u32,
     /// How many lie where a platform with random low bits has its IDs.
     pub crowded: u32,
     /// How many have another node than the one before.
@@ -104,8 +104,11 @@ impl Tally {
         self.count += 1;
         let (id, is_first) = (number.id, self.max == 0);
         (self.min, self.max) = (if is_first { id } else { self.min.min(id) }, self.max.max(id));
-        self.judge_low_bits(number, is_first);
-        self.is_damaged |= number.written.is_damaged();
+        let (left, is_damaged) = (number.written.surviving(id), number.written.is_damaged());
+        if let Some(left) = left {
+            self.judge_low_bits(left, is_damaged, is_first);
+        }
+        self.damaged += u32::from(is_damaged);
         self.named += u32::from(number.standing == Standing::Named);
         self.alone += u32::from(number.standing == Standing::Alone);
         let changed = if is_first { 0 } else { id ^ self.last };
@@ -113,8 +116,6 @@ impl Tally {
         self.node_changes += u32::from(is_new_node);
         self.tick_changes += u32::from(is_new_tick);
         self.steady_nodes += u32::from(is_new_tick && !is_new_node);
-        let (sequence, before) = (LowBits::of(id).sequence, LowBits::of(self.last).sequence);
-        self.counted += u32::from(sequence < 256 || sequence.abs_diff(before) < 64);
         self.varying |= changed;
         self.last = id;
 
@@ -130,12 +131,13 @@ impl Tally {
             }
             let Some(preset) = claim.preset else { continue };
             is_crowded |= is_crowded_in(preset, id);
-            if let Some(bits) = number.written.surviving_bits(id) {
-                let (habit, _) = platforms::habit(preset, bits);
+            if let Some(left) = left {
+                let (habit, _) = platforms::habit(preset, left.id);
                 support.habit += habit;
-                // Rounding has taken the sequence, so only the machine can speak.
-                support.typical += u32::from(habit >= if number.written.is_damaged() { TYPICAL } else { COUNTER });
-                support.misfits += u32::from(platforms::misfit(preset, bits, habit));
+                // Damage makes any sequence look smaller. With none left, Discord's sites are mere zeros, as X's are not.
+                let is_telling = habit >= TYPICAL && (left.has_sequence || LowBits::of(left.id).is_at_x());
+                support.typical += u32::from(is_telling || habit >= COUNTER && !is_damaged);
+                support.misfits += u32::from(platforms::misfit(preset, left.id, habit));
             }
         }
         self.crowded += u32::from(is_crowded);
@@ -143,25 +145,24 @@ impl Tally {
 
     /// About one random number in 15 passes for orderly, and nearly every ID with a counter does.
     #[inline]
-    fn judge_low_bits(&mut self, number: &Number, is_first: bool) {
-        let (id, low) = (number.id, LowBits::of(number.id));
-        let same_site = !is_first && low.site == LowBits::of(self.last).site;
-        let at_platform = low.is_at_discord() || low.is_at_x();
-        let is_orderly = match number.written {
-            Written::Scientific { .. } => return,
-            Written::Rounded | Written::Float => at_platform || same_site,
-            Written::Digits | Written::Code => {
-                let counts = if id < SHORT_ID { id & 0xff < 16 } else { low.counts() };
-                self.small_sequences += u32::from(counts);
-                counts || same_site || (at_platform && low.sequence < 256)
-            }
-        };
+    fn judge_low_bits(&mut self, Surviving { id, has_sequence }: Surviving, is_damaged: bool, is_first: bool) {
+        let (low, before) = (LowBits::of(id), LowBits::of(self.last));
+        let counts = !is_damaged && if id < SHORT_ID { id & 0xff < 16 } else { low.counts() };
+        let at_platform = (low.is_at_discord() || low.is_at_x()) && (is_damaged || low.sequence < 256);
+        let is_orderly = counts || at_platform || !is_first && low.site == before.site;
+        let counts_on = !is_damaged && low.sequence.abs_diff(before.sequence) < 64;
+        self.small_sequences += u32::from(counts);
+        self.counted += u32::from(has_sequence && low.sequence < 256 || counts_on);
         self.judged += 1;
         self.at_x += u32::from(low.is_at_x());
         self.at_discord += u32::from(low.is_at_discord());
         self.plainly_discord +=
             u32::from(id > LAST_EARLY_TWEET && platforms::habit(Preset::Discord, id).0 > TYPICAL + 1);
         self.orderly += u32::from(is_orderly);
+    }
+
+    pub fn is_damaged(&self) -> bool {
+        self.damaged * 2 > self.count
     }
 
     /// Whether the low bits are as random numbers have them.
@@ -177,15 +178,16 @@ impl Tally {
         self.judged >= 5 && LowBits::of(self.varying).sequence != 0 && (keeps_to_sites || keeps_to_a_node)
     }
 
-    /// Whether they span less than an hour, and yet their sequences are scattered. So are the numbers of a catalogue that
-    /// packs a field and a row into one, which seem to keep to a node too.
+    /// Whether their sequences are scattered, with no busy machine to explain it: they span less than an hour, as the
+    /// numbers of a catalogue that packs a field and a row into one, or damage has scattered them.
     pub fn is_packed(&self) -> bool {
-        self.counted * 2 <= self.count && (self.max - self.min) >> 22 < HOUR_MS
+        self.counted * 2 <= self.count && ((self.max - self.min) >> 22 < HOUR_MS || self.is_damaged())
     }
 
-    /// Whether all end in more zero bits than a node and a sequence have, as the cells of a map do.
+    /// Whether all end in zero bits that no field explains: most of a sequence but not all of it, as the numbers of a
+    /// sky survey's spectra do, or more than a node and a sequence, as the cells of a map do.
     pub fn is_padded(&self) -> bool {
-        (self.max | self.varying).trailing_zeros() >= 28
+        matches!((self.max | self.varying).trailing_zeros(), 9..12 | 28..) && self.min >= 1 << 53
     }
 
     /// Whether they are disorderly, and reach down toward 0 as so many random numbers would.
@@ -196,7 +198,7 @@ impl Tally {
     /// Whether they count up from any number, as accounts do. The IDs of one tick begin at a small sequence.
     pub fn is_a_plain_count(&self) -> bool {
         let is_of_one_tick = self.count >= 8 && self.min >= 1 << 53 && self.max - self.min < 1 << 22;
-        is_of_one_tick && !self.is_damaged && !LowBits::of(self.min).counts()
+        is_of_one_tick && !self.is_damaged() && !LowBits::of(self.min).counts()
     }
 
     /// Whether they all lie among Instagram's comments and accounts, and show no counter.
