@@ -76,24 +76,6 @@ pub(super) fn digits_len(text: &[u8]) -> usize {
     len + run_len(&text[len..], |byte| byte.is_ascii_digit())
 }
 
-/// Where the first of two bytes is. Takes eight at a step.
-#[inline(always)]
-pub(super) fn position_of_either(a: u8, b: u8, text: &[u8]) -> Option<usize> {
-    let mut len = 0;
-    while let Some(eight) = text[len..].first_chunk() {
-        // The byte that is sought becomes 0, and the subtraction sets the top bit of the first such.
-        let marks = |sought: u8| {
-            let bytes = u64::from_le_bytes(*eight) ^ (EACH_BYTE * u64::from(sought));
-            bytes.wrapping_sub(EACH_BYTE) & !bytes & (EACH_BYTE * 0x80)
-        };
-        match marks(a) | marks(b) {
-            0 => len += 8,
-            found => return Some(len + found.trailing_zeros() as usize / 8),
-        }
-    }
-    Some(len + text[len..].iter().position(|byte| *byte == a || *byte == b)?)
-}
-
 /// The value of `digits`, which are nothing else, if it fits. Joins neighbours into pairs, fours and eights.
 #[inline]
 pub(super) fn decimal(digits: &[u8]) -> Option<u64> {

@@ -29,6 +29,7 @@ mod decide;
 mod explain;
 
 // What runs them.
+mod backlog;
 mod scanner;
 #[doc(hidden)]
 pub mod stream;

@@ -1,5 +1,5 @@
 use super::finding::Finding;
-use super::stream::Stream;
+use super::stream::{Found, Stream};
 
 /// Finds IDs in a text that arrives in parts. The findings are the same however the text is divided.
 ///
@@ -64,12 +64,12 @@ impl Scanner {
             let rest = text.as_bytes().get((read_to - start) as usize..).unwrap_or_default();
             let len = self.stream.read_piece(rest, is_last, &mut |offset| read_to + offset as u64);
             self.read_to += len as u64;
-            while let Some(found) = self.stream.take() {
-                let span = (found.span.start - start) as usize..(found.span.end - start) as usize;
-                if found.hit.passed.is_none()
+            while let Some(Found { place, hit, .. }) = self.stream.take() {
+                let span = (place.span.start - start) as usize..(place.span.end - start) as usize;
+                if hit.passed.is_none()
                     && let Some(input) = text.get(span.clone())
                 {
-                    report(Finding { input, span, line: found.line, hit: std::mem::take(found.hit) });
+                    report(Finding { input, span, line: place.line, hit: std::mem::take(hit) });
                 }
             }
             if len == 0 {

@@ -7,7 +7,7 @@ use std::fmt::Write;
 
 use super::finding::WarningCode;
 use super::reading::Reading;
-use super::stream::Found;
+use super::stream::{Found, Place};
 
 /// A wrong layout, or UUIDs of version 1, can give every ID a node of its own.
 const MAX_NODES: usize = 10_000;
@@ -58,7 +58,10 @@ impl Default for Summary {
 
 impl Summary {
     /// Counts a result, and returns the index of its node.
-    pub fn add(&mut self, Found { hit, line, record, group, head, .. }: &Found<'_>) -> Option<usize> {
+    pub fn add(
+        &mut self,
+        Found { hit, place: Place { line, record, group, head, .. }, .. }: &Found<'_>,
+    ) -> Option<usize> {
         let counts = &mut self.counts;
         hit.warnings.iter().for_each(|warning| _ = count_in(&mut counts.warnings, warning.code.as_str()));
         let best = hit.readings.first()?;

@@ -118,13 +118,13 @@ impl Tape {
     }
 
     #[inline]
-    pub fn record(&mut self, Found { span, line, is_canonical, hit, .. }: &Found<'_>) {
+    pub fn record(&mut self, Found { place, is_canonical, hit }: &Found<'_>) {
         let role = match (hit.passed_over(), hit.role) {
             (Some(reason), _) => reason as f64,
             _ if hit.has_prefix => Mark::PrefixAsRole as i32 as f64,
             (_, role) => role.map_or(NOTHING, |role| self.name(role, &[])),
         };
-        let [start, end, line] = [span.start, span.end, *line].map(|number| number as i64 as f64);
+        let [start, end, line] = [place.span.start, place.span.end, place.line].map(|number| number as i64 as f64);
         let (readings, warnings) = (hit.readings.len() as f64, hit.warnings.len() as f64);
         let is_guess = u8::from(hit.is_guess).into();
         self.numbers.extend(slots!(EntrySlot {
@@ -149,14 +149,13 @@ impl Tape {
         }
     }
 
-    pub fn record_details(&mut self, Found { record, group, head, hit, .. }: &Found<'_>, node: Option<usize>) {
-        let (head, node) =
-            (head.as_ref().map_or(NOTHING, |head| self.name(head, &[])), node.map_or(NOTHING, |node| node as f64));
+    pub fn record_details(&mut self, Found { place, hit, .. }: &Found<'_>, node: Option<usize>) {
+        let head = place.head.as_ref().map_or(NOTHING, |head| self.name(head, &[]));
         self.numbers.extend(slots!(DetailSlot {
-            Record: *record as f64,
-            Group: (*group).into(),
+            Record: place.record as f64,
+            Group: place.group.into(),
             Head: head,
-            Node: node,
+            Node: node.map_or(NOTHING, |node| node as f64),
             PickedFrom: hit.picked_from as f64,
         }));
     }

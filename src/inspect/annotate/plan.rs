@@ -1,7 +1,7 @@
 //! Which columns a table gains, and how its rows are written with them.
 
 use super::{LocalTime, Output};
-use crate::inspect::stream::Found;
+use crate::inspect::stream::{Found, Place};
 use crate::inspect::table::{RowKind, Table, value_of};
 use crate::iso8601;
 
@@ -19,7 +19,10 @@ pub(super) struct Note {
 }
 
 impl Note {
-    pub fn of(Found { span, hit, .. }: &Found<'_>, local_time: Option<&LocalTime>) -> Option<Self> {
+    pub fn of(
+        Found { place: Place { span, .. }, hit, .. }: &Found<'_>,
+        local_time: Option<&LocalTime>,
+    ) -> Option<Self> {
         let best = hit.readings.first()?;
         let time = |write: &dyn Fn(i64) -> String| match hit.unix_ms_range {
             Some([from, to]) => format!("{}/{}", write(from as i64), write(to as i64)),

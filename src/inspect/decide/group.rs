@@ -15,6 +15,12 @@ const RIVAL_MARGIN: f32 = 8.0;
 const MOST_READINGS: usize = 3;
 /// A question, a title or one record may come with a paste of IDs.
 const WORDS_AROUND_A_PASTE: u64 = 60;
+/// Numbers with random low bits are IDs only if this share lies where a platform with such bits has its own.
+const CROWDED_SHARE: f32 = 0.95;
+/// Generators end this share of their IDs in a small sequence, and clocks and amounts one number in 64.
+const SEQUENCED_SHARE: f32 = 0.7;
+/// A doubted number may be so many times smaller than the least of the IDs around it.
+const SMALLEST_AMONG_IDS: u64 = 16;
 
 // What the layout of other IDs adds to a number's score.
 const SETTLED_SIBLINGS: f32 = 4.0;
@@ -23,6 +29,7 @@ const GUESSED_SIBLINGS: f32 = 2.0;
 /// of another has it by chance. Where it has one, such a member may well be astray.
 const GROUP_WITHOUT_HABIT: f32 = 8.0;
 const GROUP_WITH_HABIT: f32 = 3.0;
+/// The average score of a habit that tells one platform from the others.
 const PLAIN_HABIT: u32 = 5;
 
 #[derive(Clone, Copy, Debug)]
@@ -49,9 +56,9 @@ pub(super) struct Verdict {
     pub leader: Option<(usize, f32)>,
     /// A number that looks like something else is an ID all the same if it lies here, among many that do not.
     pub range_of_ids: Option<RangeInclusive<u64>>,
-    /// Whether enough of its words read as base62, and as shortcodes.
-    pub is_base62: bool,
-    pub is_shortcodes: bool,
+    /// Whether enough of its words have a date in their own format, and as shortcodes, for that to be no chance.
+    pub has_dated_words: bool,
+    pub has_shortcodes: bool,
     pub shortcodes_lead: bool,
 }
 
@@ -105,7 +112,7 @@ fn explanations(mut weights: Vec<Weight>, tally: &Tally, claims: &Claims) -> Vec
     if tally.is_a_plain_count() {
         weights.retain(|weight| weight.grounds >= Grounds::Text);
     } else if tally.is_disorderly() {
-        let is_crowded = tally.share(tally.crowded) >= 0.95 && !is_a_clock(tally, claims.now_unix_ms);
+        let is_crowded = tally.share(tally.crowded) >= CROWDED_SHARE && !is_a_clock(tally, claims.now_unix_ms);
         weights.retain(|weight| {
             let preset = claims.list[weight.claim].preset.filter(|preset| *preset != Preset::Tsid);
             weight.grounds >= Grounds::Text || is_crowded && preset.is_some_and(has_random_low_bits)
@@ -130,7 +137,7 @@ fn is_a_clock(tally: &Tally, now_unix_ms: u64) -> bool {
 
 /// What a group shows without weighing any layout.
 fn unjudged(group: &Group, is_paste: bool) -> Verdict {
-    let is_enough = |count: u32| group.codes < FEWEST_IN_GROUP || count >= group.codes.div_ceil(2);
+    let is_enough = |count: u32| group.words < FEWEST_IN_GROUP || count >= group.words.div_ceil(2);
     let spread = group.max - group.min;
     Verdict {
         outcome: Outcome::TooFew,
@@ -140,11 +147,12 @@ fn unjudged(group: &Group, is_paste: bool) -> Verdict {
         has_random_low_bits: false,
         has_sequences: false,
         leader: None,
-        range_of_ids: (group.sure >= FEWEST_IN_GROUP && group.sure / 2 >= group.doubted)
-            .then(|| group.min.saturating_sub(spread).max(group.min / 16)..=group.max.saturating_add(spread)),
-        is_base62: is_enough(group.base62),
-        is_shortcodes: is_enough(group.shortcodes),
-        shortcodes_lead: group.shortcodes > group.base62,
+        range_of_ids: (group.sure >= FEWEST_IN_GROUP && group.sure / 2 >= group.doubted).then(|| {
+            group.min.saturating_sub(spread).max(group.min / SMALLEST_AMONG_IDS)..=group.max.saturating_add(spread)
+        }),
+        has_dated_words: is_enough(group.dated_words),
+        has_shortcodes: is_enough(group.shortcodes),
+        shortcodes_lead: group.shortcodes > group.dated_words,
     }
 }
 
@@ -156,7 +164,7 @@ fn judge(verdict: &mut Verdict, group: &Group, tally: &Tally, mut weights: Vec<W
     verdict.is_handful = tally.count <= HANDFUL;
     verdict.is_mixed = is_strays || (group.is_unnamed && verdict.is_handful) || tally.is_from_two_platforms();
     verdict.has_random_low_bits = tally.is_disorderly();
-    verdict.has_sequences = !is_strays && tally.share(tally.small_sequences) >= 0.7;
+    verdict.has_sequences = !is_strays && tally.share(tally.small_sequences) >= SEQUENCED_SHARE;
     let is_supported = verdict.is_paste || lead_with_evidence(&mut weights) || tally.is_from_two_platforms();
     verdict.outcome = match weights.first() {
         None => Outcome::PassedOver(Reason::Scattered),

@@ -126,14 +126,14 @@ impl Verdicts {
 
     /// Whether enough of a group's words have a date, for one that does to be no chance.
     pub fn has_dated_words(&self, filing: &Filing) -> bool {
-        self.groups[usize::from(filing.group)].is_base62
+        self.groups[usize::from(filing.group)].has_dated_words
     }
 
     /// The values of a word in base62 and as a shortcode, as far as its group bears them out, and which leads.
     pub fn read_code(&self, code: &Code, filing: &Filing) -> (Option<u64>, Option<u64>, bool) {
         let group = &self.groups[usize::from(filing.group)];
-        let base62 = Some(code.base62).filter(|id| *id != 0 && group.is_base62);
-        (base62, Some(code.shortcode).filter(|id| *id != 0 && group.is_shortcodes), group.shortcodes_lead)
+        let base62 = Some(code.base62).filter(|id| *id != 0 && group.has_dated_words);
+        (base62, Some(code.shortcode).filter(|id| *id != 0 && group.has_shortcodes), group.shortcodes_lead)
     }
 }
 

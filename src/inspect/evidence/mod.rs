@@ -11,7 +11,7 @@ use recent::Recent;
 use tally::Clues;
 pub(super) use tally::{Support, Tally, is_crowded_in};
 
-use super::candidate::{Code, GroupName, Moment, Number, UNNAMED};
+use super::candidate::{GroupName, Moment, Number, UNNAMED};
 use super::claims::Claims;
 use super::damage::{self, Damage, Written};
 use super::format::PRESET_COUNT;
@@ -39,9 +39,9 @@ pub(super) struct Group {
     pub sure: u32,
     pub min: u64,
     pub max: u64,
-    /// How many are words that may be codes, and how many of those read as base62 and as shortcodes.
-    pub codes: u32,
-    pub base62: u32,
+    /// How many are words that may be IDs, how many of those have a date in their own format, and how many as shortcodes.
+    pub words: u32,
+    pub dated_words: u32,
     pub shortcodes: u32,
     pub tally: Option<Box<Tally>>,
     /// How many different numbers it has, up to [`FEWEST_IN_GROUP`], and the first of them.
@@ -152,12 +152,12 @@ impl Evidence {
         filing
     }
 
-    pub fn note_code(&mut self, code: &Code) -> Filing {
-        let filing = self.file(code.group);
+    pub fn note_word(&mut self, group: GroupName, is_dated: bool, is_shortcode: bool) -> Filing {
+        let filing = self.file(group);
         let group = &mut self.groups[usize::from(filing.group)];
-        group.codes = more(group.codes);
-        group.base62 = group.base62.saturating_add(u32::from(code.base62 != 0));
-        group.shortcodes = group.shortcodes.saturating_add(u32::from(code.shortcode != 0));
+        group.words = more(group.words);
+        group.dated_words = group.dated_words.saturating_add(is_dated.into());
+        group.shortcodes = group.shortcodes.saturating_add(is_shortcode.into());
         filing
     }
 

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::clean::Cleaned;
+use super::keys::Keys;
 use super::sites::{Hosts, Link};
 use crate::inspect::Options;
 use crate::inspect::bytes::{ByteSet, digits_len};
@@ -11,7 +12,7 @@ use crate::inspect::candidate::{
 };
 use crate::inspect::damage::Written;
 use crate::inspect::format::{Format, Preset};
-use crate::inspect::key::{Key, Keys, Names};
+use crate::inspect::key::{Key, Names};
 use crate::inspect::platforms::{self, Platform};
 use crate::inspect::reason::Reason;
 use crate::inspect::table::Table;

@@ -4,6 +4,7 @@
 
 mod clean;
 mod code;
+mod keys;
 mod line;
 mod link;
 mod lookalikes;

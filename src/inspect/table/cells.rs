@@ -6,7 +6,7 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 
 use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
 
-use crate::inspect::bytes::{position_of_either, run_len};
+use crate::inspect::bytes::run_len;
 
 /// The separator of columns that are lined up with any number of spaces.
 pub(super) const ALIGNED: u8 = b' ';
@@ -65,7 +65,7 @@ impl Cells {
         self.ends.clear();
         let Some(separator) = self.separator else { return true };
         let (mut at, mut is_plain) = (0, true);
-        while let Some(len) = position_of_either(separator, b'"', &line[at..]) {
+        while let Some(len) = memchr::memchr2(separator, b'"', &line[at..]) {
             at += len;
             if line[at] == b'"' {
                 is_plain = false;
