@@ -182,3 +182,20 @@ fn numbers_that_all_end_in_one_version_get_no_date_in_any_notation() {
         in_each_notation(&numbers).iter().for_each(|table| check_firsts(table, ""));
     }
 }
+
+#[test]
+fn numbers_that_end_in_zero_bits_get_no_date_in_the_first_weeks_of_a_layout() {
+    let keys: Vec<u64> = (1..=COUNT as u64).map(|nth| 1 << 52 | (nth * 7_654_321).reverse_bits() >> 13).collect();
+    check_firsts(&text("id,likes\n", &keys, |key| format!("{key},80")), "");
+}
+
+#[test]
+fn a_zero_byte_speaks_for_sonyflake_only_where_its_machines_recur() {
+    let table = |machine_of: fn(u64) -> u64| {
+        let id = |nth: u64| id_at_unix_ms("sonyflake", NOW_UNIX_MS / 8 * 7 - nth * 999_999_937, machine_of(nth));
+        text("id,likes\n", &(0..COUNT as u64).map(id).collect::<Vec<_>>(), |id| format!("{id},80"))
+    };
+    check_all(&table(|_| 0x5a5a), "sonyflake");
+    check_all(&table(|nth| 0x1a5a + nth * nth / 3 % 4 * 0x3111), "sonyflake");
+    check_firsts(&table(|nth| (nth * 40_503 + 99) & 0xffff), "");
+}

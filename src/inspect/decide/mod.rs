@@ -6,7 +6,7 @@ mod weight;
 
 use group::{Outcome, Verdict};
 use ranking::Ranking;
-use weight::{Context, Grounds, Weight, lead_with_evidence, weights};
+use weight::{Context, Grounds, LEAST_USUAL_ID, Weight, lead_with_evidence, weights};
 
 use super::candidate::{Code, Number, Standing};
 use super::claims::Claims;
@@ -16,8 +16,6 @@ use super::reason::Reason;
 
 /// The score at which a number stands out from the random ones around it: a platform's habit, or a recent date.
 const STRIKING: f32 = 10.0;
-/// A smaller number dates from the first month of every layout that has 22 low bits.
-const LEAST_USUAL_ID: u64 = platforms::MONTH_MS << 22;
 
 /// The verdicts of one moment, on every group that the text has had so far.
 #[derive(Debug)]

@@ -15,6 +15,10 @@ pub(super) const HANDFUL: u32 = 12;
 const SETTLING_SHARE: f32 = 0.2;
 /// A layout must fit this share of a group, since a few of its numbers may be damaged or astray.
 const FITTING_SHARE: f32 = 0.9;
+/// With more, too few neighbours share a machine to tell them from numbers that merely have a zero byte.
+const MOST_SONYFLAKE_MACHINES: u32 = 256;
+/// A smaller number dates from the first month of every layout that has 22 low bits.
+pub(super) const LEAST_USUAL_ID: u64 = MONTH_MS << 22;
 
 // What each piece of evidence adds to a score.
 const SETTLED: f32 = 1000.0;
@@ -146,7 +150,8 @@ fn proof(tally: &Tally, support: &Support) -> Option<Reason> {
     is_linked.then_some(twin).or(is_timed.then_some(time))
 }
 
-/// Two thirds of the numbers have the layout's habit, or half have a strong one, or they keep to a few machines, however busy those are.
+/// Two thirds of the numbers have the layout's habit, or half have a strong one, or they keep to a few machines,
+/// however busy those are.
 fn has_telling_low_bits(tally: &Tally, claim: &Claim, support: &Support) -> bool {
     let has_machines = tally.keeps_to_machines()
         && !tally.is_packed()
@@ -154,7 +159,15 @@ fn has_telling_low_bits(tally: &Tally, claim: &Claim, support: &Support) -> bool
         && !claim.preset.is_some_and(has_random_low_bits);
     let is_strong =
         support.typical * 2 >= tally.count && support.habit >= TYPICAL * support.typical && !tally.is_damaged();
-    (support.typical * 3 >= tally.count * 2 || is_strong || has_machines) && !tally.is_padded()
+    (support.typical * 3 >= tally.count * 2 || is_strong || has_machines) && !has_mere_zeros(tally, claim)
+}
+
+/// Zero bits pass for a quiet generator's, and other schemes have them too.
+fn has_mere_zeros(tally: &Tally, claim: &Claim) -> bool {
+    let has_stray_machines = matches!(claim.preset, Some(Preset::Sonyflake | Preset::Sonyflake2))
+        && tally.count > HANDFUL
+        && tally.same_endings * MOST_SONYFLAKE_MACHINES < tally.count - 1;
+    tally.is_padded() || has_stray_machines || tally.max < LEAST_USUAL_ID && claim.preset != Some(Preset::Safe53)
 }
 
 /// People mostly look at what is new.

@@ -92,6 +92,8 @@ pub(in crate::inspect) struct Tally {
     steady_nodes: u32,
     /// How many have a sequence that is low, or close to that of the one before.
     counted: u32,
+    /// How many end in the same 16 bits as the one before, where Sonyflake has its machine.
+    pub same_endings: u32,
     pub support: [Support; MAX_CLAIMS],
     /// The bits that have differed between two neighbours.
     varying: u64,
@@ -116,6 +118,7 @@ impl Tally {
         self.node_changes += u32::from(is_new_node);
         self.tick_changes += u32::from(is_new_tick);
         self.steady_nodes += u32::from(is_new_tick && !is_new_node);
+        self.same_endings += u32::from(!is_first && changed & 0xffff == 0);
         self.varying |= changed;
         self.last = id;
 
@@ -172,7 +175,9 @@ impl Tally {
 
     /// Whether they keep to the sites of X or of Discord, or to one node, while their time moves on.
     pub fn keeps_to_machines(&self) -> bool {
-        let keeps_to_sites = self.tick_changes >= 4 && self.at_x.max(self.at_discord) * 10 >= self.judged * 9;
+        // Site 0 alone is a run of zeros, which any scheme with a wide field has.
+        let has_sites = self.tick_changes >= 4 && LowBits::of(self.max | self.varying).site != 0;
+        let keeps_to_sites = has_sites && self.at_x.max(self.at_discord) * 10 >= self.judged * 9;
         let is_one_batch = self.tick_changes == 0 && LowBits::of(self.min).counts();
         let keeps_to_a_node = self.steady_nodes * 2 > self.tick_changes || is_one_batch;
         self.judged >= 5 && LowBits::of(self.varying).sequence != 0 && (keeps_to_sites || keeps_to_a_node)
