@@ -41,7 +41,10 @@ pub(super) fn decide(stored: Option<u64>, order: &Order) -> Result<u64, Error> {
         ));
     }
     let Some(first) = stored.max(order.start.map(Id::get)) else {
-        return Err(error!(NotFound, "there is no such sequence; give it a start, which creates it"));
+        return Err(error!(
+            NotFound,
+            "there is no such sequence; give it a start, or on an endpoint create it with PUT"
+        ));
     };
     let (left, take) = ((MAX_VALUE + 1).saturating_sub(first), order.take.unwrap_or(0));
     if take > left || first > MAX_VALUE + 1 {
