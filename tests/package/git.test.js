@@ -63,7 +63,7 @@ test("npm install git+file://…", () => {
   );
 });
 
-test("a Cargo git dependency, which brings no crate but the clock's", () => {
+test("a Cargo git dependency, which brings no crates but the clock's and the table reader's", () => {
   const app = folder("cargo", {
     "Cargo.toml": `[package]\nname = "app"\nedition = "2024"\n[dependencies]\nedgeflake = { git = "file://${repository}" }`,
     "src/main.rs":
@@ -71,7 +71,8 @@ test("a Cargo git dependency, which brings no crate but the clock's", () => {
   });
   assert.equal(run(app, "cargo", "run", "--quiet"), "9");
   const crates = run(app, "cargo", "tree", "--prefix", "none").match(/^\S+/gm);
-  assert.deepEqual(crates, ["app", "edgeflake", ...(process.platform === "linux" ? ["libc"] : [])]);
+  const clock = process.platform === "linux" ? ["libc"] : [];
+  assert.deepEqual(new Set(crates), new Set(["app", "edgeflake", "csv-core", "memchr", ...clock]));
 });
 
 /** A project on the crate with every public feature. With no lock file, it gets the newest dependencies. */
