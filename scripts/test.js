@@ -8,7 +8,7 @@ import { main, root, run, Stop, say } from "./lib/shell.js";
 import { useBuildTools, useNode, usePackages, WASM_TARGET } from "./lib/toolchain.js";
 
 /**
- * A whole run, in rounds. The two lists of a round run side by side and take about as long, since either leaves a core idle.
+ * A whole run, in rounds. The second list of each mostly compiles, so it runs beside the first, which leaves a core idle.
  * `worker` runs alone, since it builds the package again.
  */
 const ROUNDS = [
@@ -17,7 +17,7 @@ const ROUNDS = [
     ["rust", "wasm"],
   ],
   [["worker"], []],
-  [["package"], ["postgres", "adoption"]],
+  [["package", "adoption"], ["postgres"]],
 ];
 
 let built = process.argv.includes("--built");
